@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.22)
+project(stint VERSION 0.1.0 LANGUAGES C CXX ASM
+        DESCRIPTION "Profiler for C and C++ with exact call counts at near-native speed")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(BUILD_TESTING "Build the tests" ON)
+
+include(cmake/Conventions.cmake)
+include(cmake/Dependencies.cmake)
+
+# In dependency order: a folder uses only those above it.
+add_subdirectory(src/support)
+add_subdirectory(src/model)
+add_subdirectory(src/cli)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

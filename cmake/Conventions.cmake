@@ -1,0 +1,22 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+add_compile_options(-Wall -Wextra -Wshadow)
+
+option(STINT_WERROR "Treat warnings as errors" OFF)
+if(STINT_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+# The build tree has the layout of an installation, so its stint runs in place.
+set(STINT_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(STINT_LIB_DIR ${PROJECT_BINARY_DIR}/lib/stint)
+
+# stint_folder(NAME [DEPENDENCY...]) builds the current folder as the library stint_NAME.
+function(stint_folder name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(stint_${name} STATIC ${sources})
+  target_include_directories(stint_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(stint_${name} PUBLIC ${ARGN})
+endfunction()

@@ -1,0 +1,36 @@
+// Commands are described as data, so that parsing, help and manuals come from one definition.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace stint::cli {
+
+struct Option {
+  using Target =
+      std::variant<bool*, std::string*, std::uint64_t*, double*, std::vector<std::string>*>;
+
+  std::string names;  // "-o,--output", or "FILE" for a required positional argument.
+  Target target;      // Holds the default, and receives the value.
+  std::string help;
+  std::string value_name = {};
+  std::vector<std::string> choices = {};
+  std::string environment = {};  // A variable that gives the value when the option is absent.
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string example;
+  std::vector<Option> options;
+  // Owns what the options point to. Returns the exit status, or throws Error.
+  std::function<int()> run;
+  // If set, receives the first positional argument and all that follows it, unparsed.
+  std::vector<std::string>* foreign_command = nullptr;
+  int failure_status = 2;
+};
+
+}  // namespace stint::cli

@@ -1,0 +1,1 @@
+stint_folder(model stint_support absl::flat_hash_map)

@@ -1,0 +1,59 @@
+#include "model/latency.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace stint {
+namespace {
+
+constexpr int kSignificantBits = 7;
+
+Cost bucket_middle(Cost duration) {
+  const auto width = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(duration)));
+  const int dropped = width - kSignificantBits;
+  if (dropped <= 0) return duration;
+  return (duration >> dropped << dropped) | Cost{1} << (dropped - 1);
+}
+
+void add_to_bucket(std::vector<Latency::Bucket>& buckets, Latency::Bucket added) {
+  const auto at = std::ranges::lower_bound(buckets, added.duration, {}, &Latency::Bucket::duration);
+  if (at != buckets.end() && at->duration == added.duration) {
+    at->calls += added.calls;
+  } else {
+    buckets.insert(at, added);
+  }
+}
+
+}  // namespace
+
+void Latency::add(Cost duration, std::uint64_t calls) {
+  minimum = std::min(minimum, duration);
+  maximum = std::max(maximum, duration);
+  add_to_bucket(buckets, {bucket_middle(duration), calls});
+}
+
+void Latency::add(const Latency& other) {
+  minimum = std::min(minimum, other.minimum);
+  maximum = std::max(maximum, other.maximum);
+  for (const Bucket& bucket : other.buckets) add_to_bucket(buckets, bucket);
+}
+
+std::uint64_t Latency::calls() const {
+  std::uint64_t sum = 0;
+  for (const Bucket& bucket : buckets) sum += bucket.calls;
+  return sum;
+}
+
+Cost Latency::percentile(double fraction) const {
+  const double wanted = fraction * static_cast<double>(calls());
+  std::uint64_t seen = 0;
+  for (const Bucket& bucket : buckets) {
+    seen += bucket.calls;
+    if (static_cast<double>(seen) >= wanted) {
+      return std::min(std::max(bucket.duration, minimum), maximum);
+    }
+  }
+  return maximum;
+}
+
+}  // namespace stint

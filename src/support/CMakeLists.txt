@@ -1,0 +1,1 @@
+stint_folder(support fmt::fmt)

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+# stint_unit_tests(FOLDER [LIBRARY...]) builds unit/FOLDER/*.cpp as one test program.
+function(stint_unit_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  # Optimising the test frameworks' templates would double the time that the build takes.
+  target_compile_options(${folder}_tests PRIVATE -O0)
+  target_link_libraries(${folder}_tests PRIVATE ${ARGN} GTest::gtest_main rapidcheck)
+  add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+stint_unit_tests(model stint_model)

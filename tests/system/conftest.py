@@ -1,0 +1,40 @@
+"""Fixtures for tests that drive stint as its users do. STINT names the binary under test."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Stint:
+    """Runs stint in one test's scratch folder."""
+
+    path = Path(os.environ.get("STINT", ROOT / "build/bin/stint")).resolve()
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *args, status=0, text=True, timeout=120, **options):
+        """Returns the finished process. `status=None` accepts any exit status."""
+        result = subprocess.run(
+            [self.path, *map(str, args)],
+            cwd=self.folder,
+            capture_output=True,
+            text=text,
+            timeout=timeout,
+            **options,
+        )
+        assert status in (None, result.returncode), result.stderr
+        return result
+
+    def json(self, *args):
+        return json.loads(self(*args, "--format", "json").stdout)
+
+
+@pytest.fixture
+def stint(tmp_path):
+    return Stint(tmp_path)
