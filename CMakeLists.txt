@@ -11,6 +11,7 @@ include(cmake/Conventions.cmake)
 include(cmake/Dependencies.cmake)
 
 # In dependency order: a folder uses only those above it.
+add_subdirectory(src/unwind)
 add_subdirectory(src/support)
 add_subdirectory(src/model)
 add_subdirectory(src/cli)
