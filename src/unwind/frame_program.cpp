@@ -2,12 +2,12 @@
 
 #include <dwarf.h>
 
-#include <array>
 #include <utility>
 
 namespace stint::unwind {
 namespace {
 
+constexpr unsigned kMaxRemembered = 4;  // Compilers nest one deep.
 constexpr std::uint8_t kUntracked = 0xff;
 constexpr std::uint8_t kOperandBits = 0x3f;  // The commonest instructions hold an operand.
 
@@ -70,7 +70,7 @@ class Interpreter {
       case DW_CFA_def_cfa_expression:
         return set_cfa_expression(code.take(code.uleb()));
       case DW_CFA_remember_state:
-        if (depth_ == remembered_.size()) return code.fail();
+        if (depth_ == kMaxRemembered) return code.fail();
         remembered_[depth_++] = row_;
         return;
       case DW_CFA_restore_state:
@@ -232,7 +232,7 @@ class Interpreter {
   std::uintptr_t location_;
   Row row_;
   Row initial_;
-  std::array<Row, 4> remembered_;  // Compilers nest one deep.
+  Row remembered_[kMaxRemembered];
   unsigned depth_ = 0;
 };
 
