@@ -1,1 +1,1 @@
-stint_folder(support fmt::fmt)
+stint_folder(support fmt::fmt PkgConfig::utf8proc)
