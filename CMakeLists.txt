@@ -14,6 +14,7 @@ include(cmake/Dependencies.cmake)
 add_subdirectory(src/unwind)
 add_subdirectory(src/support)
 add_subdirectory(src/model)
+add_subdirectory(src/analysis)
 add_subdirectory(src/cli)
 
 if(BUILD_TESTING)

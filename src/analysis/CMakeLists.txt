@@ -1,0 +1,1 @@
+stint_folder(analysis stint_model)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "model/profile.h"
+
+namespace stint {
+
+enum class Timing : std::uint8_t { measured, sampled, mixed };
+
+std::string_view name_of(Timing timing);
+
+// What is known of a set of call paths. Costs are the model's: sums over Profile::runs, not yet
+// scaled by Profile::decimals.
+struct Figures {
+  std::uint64_t timed_calls = 0;
+  std::uint64_t open_calls = 0;
+  Cost self = 0;
+  Cost total = 0;
+  Cost overhead = 0;        // Already taken off `self`.
+  Cost total_overhead = 0;  // Already taken off `total`.
+  Cost estimated = 0;       // The part of `self` that samples apportioned.
+  std::uint64_t samples = 0;
+  double self_variance = 0;  // From sampling.
+  double total_variance = 0;
+  std::array<Cost, kWaitKinds> waiting{};
+  bool total_estimated = false;
+  bool demoted = false;  // The function also had untimed calls, which belong to no path.
+  bool partial = false;  // Nothing estimates those, so `self` and `total` leave them out.
+
+  // A path that lies inside another of the set is not `outermost`: its total is already counted.
+  void add(const Figures& path, bool outermost = true);
+
+  Cost all_waiting() const;
+  Timing timing(const Function& function) const;
+  // Half the width of a 95% confidence interval.
+  double self_uncertainty() const;
+  double total_uncertainty() const;
+  // Whether more was taken off a figure than is left of it, so that calibration decides its size.
+  bool self_drowned() const;
+  bool total_drowned() const;
+};
+
+}  // namespace stint

@@ -1,0 +1,75 @@
+#include "analysis/flat.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace stint {
+namespace {
+
+class FlatRows {
+ public:
+  explicit FlatRows(Recursion recursion) : by_level_(recursion == Recursion::by_level) {}
+
+  void add(const Thread& thread) {
+    const PathFigures paths(thread);
+    const std::vector<std::uint32_t> levels = recursion_levels(thread.nodes);
+    for (NodeId id = 0; id < thread.nodes.size(); ++id) {
+      row(thread.nodes[id].function, levels[id]).add(paths[id], by_level_ || levels[id] == 1);
+    }
+    for (const FunctionCalls& calls : thread.functions) add_calls(calls, thread.sample_period);
+  }
+
+  std::vector<FlatRow> finish() && {
+    // What no sample hit may still have run: at 95% confidence, for up to three periods.
+    constexpr double kDeviationInPeriods = 3 / 1.96;
+    for (const auto& [function, period] : longest_period_) {
+      FlatRow& demoted = row(function, 1);
+      if (demoted.samples > 0) continue;
+      const double deviation = kDeviationInPeriods * static_cast<double>(period);
+      demoted.self_variance = deviation * deviation;
+      demoted.total_variance = std::max(demoted.total_variance, demoted.self_variance);
+    }
+    return std::move(rows_);
+  }
+
+ private:
+  void add_calls(const FunctionCalls& calls, Cost sample_period) {
+    if (calls.untimed == 0 && calls.latency.buckets.empty()) return;
+    FlatRow& first = row(calls.function, 1);
+    first.latency.add(calls.latency);
+    if (calls.untimed == 0) return;
+    first.untimed_calls += calls.untimed;
+    first.demoted = true;
+    (sample_period == 0 ? first.partial : first.total_estimated) = true;
+    Cost& longest = longest_period_[calls.function];
+    longest = std::max(longest, sample_period);
+  }
+
+  FlatRow& row(FunctionId function, std::uint32_t level) {
+    if (!by_level_) level = 0;
+    const auto [place, added] = places_.try_emplace(std::pair(function, level), rows_.size());
+    if (added) {
+      FlatRow& fresh = rows_.emplace_back();
+      fresh.function = function;
+      fresh.level = level;
+    }
+    return rows_[place->second];
+  }
+
+  bool by_level_;
+  std::vector<FlatRow> rows_;
+  absl::flat_hash_map<std::pair<FunctionId, std::uint32_t>, std::uint32_t> places_;
+  absl::flat_hash_map<FunctionId, Cost> longest_period_;  // Of each demoted function's threads.
+};
+
+}  // namespace
+
+std::vector<FlatRow> flat_profile(Threads threads, Recursion recursion) {
+  FlatRows rows(recursion);
+  for (const Thread* thread : threads) rows.add(*thread);
+  return std::move(rows).finish();
+}
+
+}  // namespace stint

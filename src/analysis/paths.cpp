@@ -1,0 +1,94 @@
+#include "analysis/paths.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+namespace stint {
+namespace {
+
+// An estimate that rests on `hits` of `pool` samples is binomial. Two imagined misses keep a few
+// samples that all agree from passing for certainty.
+double sampling_variance(Cost estimate, std::uint64_t hits, std::uint64_t pool) {
+  if (hits == 0) return 0;
+  const auto size = static_cast<double>(estimate);
+  const auto count = static_cast<double>(hits);
+  return size * size / count * (1 - count / (static_cast<double>(pool) + 2));
+}
+
+}  // namespace
+
+std::vector<const Thread*> all_threads(const Profile& profile) {
+  std::vector<const Thread*> threads;
+  threads.reserve(profile.threads.size());
+  for (const Thread& thread : profile.threads) threads.push_back(&thread);
+  return threads;
+}
+
+std::vector<std::uint32_t> recursion_levels(std::span<const Node> nodes) {
+  std::vector<std::uint32_t> levels(nodes.size());
+  absl::flat_hash_map<FunctionId, std::uint32_t> on_stack;
+  walk_depth_first(
+      nodes, [&](NodeId id) { levels[id] = ++on_stack[nodes[id].function]; },
+      [&](NodeId id) { --on_stack[nodes[id].function]; });
+  return levels;
+}
+
+PathFigures::PathFigures(const Thread& thread) : thread_(thread), subtrees_(thread.nodes.size()) {
+  absl::flat_hash_set<FunctionId> demoted;
+  for (const FunctionCalls& calls : thread.functions) {
+    if (calls.untimed > 0) demoted.insert(calls.function);
+  }
+  const auto count = static_cast<NodeId>(thread.nodes.size());
+  for (NodeId id = 0; id < count; ++id) {
+    const Node& node = thread.nodes[id];
+    subtrees_[id] = {node.self,
+                     node.overhead,
+                     node.estimated,
+                     node.samples,
+                     id,
+                     demoted.contains(node.function)};
+    if (node.parent != kNoParent && !is_always_timed(id)) {
+      subtrees_[id].divided = subtrees_[node.parent].divided;
+    }
+  }
+  for (NodeId id = count; id-- > 0;) {
+    if (thread.nodes[id].parent == kNoParent) continue;
+    const Subtree& child = subtrees_[id];
+    Subtree& parent = subtrees_[thread.nodes[id].parent];
+    parent.total += child.total;
+    parent.overhead += child.overhead;
+    if (child.divided == id) continue;
+    parent.estimated += child.estimated;
+    parent.samples += child.samples;
+  }
+}
+
+bool PathFigures::is_always_timed(NodeId id) const {
+  return thread_.nodes[id].calls > 0 && !subtrees_[id].demoted;
+}
+
+Figures PathFigures::operator[](NodeId id) const {
+  const Node& node = thread_.nodes[id];
+  const Subtree& subtree = subtrees_[id];
+  const std::uint64_t pool = subtrees_[subtree.divided].samples;
+  const bool sampled = thread_.sample_period > 0;
+  const bool total_estimated =
+      !is_always_timed(id) && (subtree.estimated > 0 || (subtree.demoted && sampled));
+  return {.timed_calls = node.calls,
+          .open_calls = node.open_calls,
+          .self = node.self,
+          .total = subtree.total,
+          .overhead = node.overhead,
+          .total_overhead = subtree.overhead,
+          .estimated = node.estimated,
+          .samples = node.samples,
+          .self_variance = sampling_variance(node.estimated, node.samples, pool),
+          .total_variance =
+              total_estimated ? sampling_variance(subtree.estimated, subtree.samples, pool) : 0,
+          .waiting = node.waiting,
+          .total_estimated = total_estimated,
+          .demoted = subtree.demoted,
+          .partial = subtree.demoted && !sampled};
+}
+
+}  // namespace stint
