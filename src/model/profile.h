@@ -10,6 +10,7 @@
 
 #include "model/cost.h"
 #include "model/function.h"
+#include "model/heap.h"
 #include "model/latency.h"
 #include "model/warnings.h"
 
@@ -125,6 +126,7 @@ struct Profile {
   std::vector<Process> processes;
   std::vector<Thread> threads;
   std::vector<LineSamples> lines;
+  std::optional<Heap> heap;
   std::vector<Warning> warnings;
   bool operator==(const Profile&) const = default;
 };

@@ -1,0 +1,36 @@
+#include "model/heap.h"
+
+#include <bit>
+
+namespace stint {
+
+std::string_view name_of(HeapFunction function) {
+  static constexpr std::array<std::string_view, kHeapFunctions> kNames = {
+      "malloc",         "free",           "realloc",         "calloc",           "memalign",
+      "posix_memalign", "valloc",         "pvalloc",         "aligned_alloc",    "reallocarray",
+      "operator new",   "operator new[]", "operator delete", "operator delete[]"};
+  return kNames.at(static_cast<std::size_t>(function));
+}
+
+HeapAmounts& HeapAmounts::operator+=(const HeapAmounts& other) {
+  allocations += other.allocations;
+  allocated_bytes += other.allocated_bytes;
+  temporaries += other.temporaries;
+  peak_bytes += other.peak_bytes;
+  unfreed_blocks += other.unfreed_blocks;
+  unfreed_bytes += other.unfreed_bytes;
+  return *this;
+}
+
+unsigned size_class(std::uint64_t size) {
+  return size <= 16 ? 0 : static_cast<unsigned>(std::bit_width(size - 1)) - 4;
+}
+
+std::vector<const HeapFrame*> frames_of(const Heap& heap, StackId stack) {
+  std::vector<const HeapFrame*> frames;
+  for (; stack != kNoStack; stack = heap.stacks[stack].parent)
+    frames.push_back(&heap.frames[heap.stacks[stack].frame]);
+  return frames;
+}
+
+}  // namespace stint

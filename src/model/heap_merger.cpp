@@ -1,0 +1,93 @@
+#include "model/heap_merger.h"
+
+#include <algorithm>
+
+namespace stint {
+namespace {
+
+void add_heap_calls(HeapCalls& sum, const HeapCalls& calls) {
+  sum.count += calls.count;
+  sum.timed += calls.timed;
+  sum.time += calls.time;
+  sum.sizes = add_sizes(sum.sizes, calls.sizes);
+  sum.latencies.resize(std::max(sum.latencies.size(), calls.latencies.size()));
+  for (std::size_t i = 0; i < calls.latencies.size(); ++i) sum.latencies[i].add(calls.latencies[i]);
+}
+
+}  // namespace
+
+std::vector<SizeCount> add_sizes(const std::vector<SizeCount>& a, const std::vector<SizeCount>& b) {
+  std::vector<SizeCount> sum;
+  auto next = a.begin();
+  for (SizeCount entry : b) {
+    while (next != a.end() && next->size < entry.size) sum.push_back(*next++);
+    if (next != a.end() && next->size == entry.size) entry.count += (next++)->count;
+    sum.push_back(entry);
+  }
+  sum.insert(sum.end(), next, a.end());
+  return sum;
+}
+
+std::vector<StackId> HeapMerger::add(const Heap& heap) {
+  std::vector<StackId> stacks = add_stacks(heap);
+  add_sites(heap, stacks);
+  add_findings(heap, stacks);
+  for (std::size_t i = 0; i < kHeapFunctions; ++i) add_heap_calls(sum_.calls[i], heap.calls[i]);
+  sum_.processes.insert(sum_.processes.end(), heap.processes.begin(), heap.processes.end());
+  return stacks;
+}
+
+std::vector<StackId> HeapMerger::add_stacks(const Heap& heap) {
+  std::vector<std::uint32_t> frames;
+  frames.reserve(heap.frames.size());
+  for (const HeapFrame& frame : heap.frames) {
+    const auto [entry, added] = frames_.try_emplace(
+        FrameKey{frame.function, frame.module, frame.file, frame.line, frame.kind}, frames_.size());
+    if (added) sum_.frames.push_back(frame);
+    frames.push_back(entry->second);
+  }
+  std::vector<StackId> stacks;
+  stacks.reserve(heap.stacks.size());
+  for (const HeapStack& stack : heap.stacks) {
+    const HeapStack node{translate(stack.parent, stacks), frames[stack.frame]};
+    const auto [entry, added] = stacks_.try_emplace({node.parent, node.frame}, stacks_.size());
+    if (added) sum_.stacks.push_back(node);
+    stacks.push_back(entry->second);
+  }
+  return stacks;
+}
+
+void HeapMerger::add_sites(const Heap& heap, const std::vector<StackId>& stacks) {
+  const bool highest = sum_.history.points.empty() || heap.total.peak_bytes > sum_.total.peak_bytes;
+  if (highest) {
+    sum_.history = heap.history;
+    sum_.total.peak_bytes = 0;
+    for (HeapSite& site : sum_.sites) site.amounts.peak_bytes = 0;
+  }
+  for (HeapSite site : heap.sites) {
+    site.stack = translate(site.stack, stacks);
+    if (!highest) site.amounts.peak_bytes = 0;
+    const auto [entry, added] = sites_.try_emplace(site.stack, sites_.size());
+    if (added) sum_.sites.emplace_back().stack = site.stack;
+    HeapSite& sum = sum_.sites[entry->second];
+    sum.amounts += site.amounts;
+    sum.growth_bytes += site.growth_bytes;
+    sum.growth_periods |= site.growth_periods;
+    sum_.total += site.amounts;
+  }
+}
+
+void HeapMerger::add_findings(const Heap& heap, const std::vector<StackId>& stacks) {
+  for (HeapFinding finding : heap.findings) {
+    for (StackId* stack : {&finding.stack, &finding.allocated_at, &finding.freed_at})
+      *stack = translate(*stack, stacks);
+    const FindingKey key{finding.kind, finding.stack, finding.allocated_at, finding.freed_at};
+    const auto [entry, added] = findings_.try_emplace(key, sum_.findings.size());
+    if (added || finding.stack == kNoStack)
+      sum_.findings.push_back(std::move(finding));
+    else
+      sum_.findings[entry->second].count += finding.count;
+  }
+}
+
+}  // namespace stint

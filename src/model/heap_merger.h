@@ -1,0 +1,45 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "model/heap.h"
+
+namespace stint {
+
+// Adds heaps together: those of a run's processes, of repeats, or of merged files. Associative.
+// Stacks match when their frames do. Events are not kept.
+class HeapMerger {
+ public:
+  // Returns where each of `heap.stacks` went.
+  std::vector<StackId> add(const Heap& heap);
+  Heap finish() && { return std::move(sum_); }
+
+ private:
+  using FrameKey =
+      std::tuple<std::string, std::string, std::string, std::uint32_t, HeapFrame::Kind>;
+  using FindingKey = std::tuple<HeapFinding::Kind, StackId, StackId, StackId>;
+
+  std::vector<StackId> add_stacks(const Heap& heap);
+  void add_sites(const Heap& heap, const std::vector<StackId>& stacks);
+  void add_findings(const Heap& heap, const std::vector<StackId>& stacks);
+
+  Heap sum_;
+  absl::flat_hash_map<FrameKey, std::uint32_t> frames_;
+  absl::flat_hash_map<std::pair<StackId, std::uint32_t>, StackId> stacks_;
+  absl::flat_hash_map<StackId, std::size_t> sites_;
+  absl::flat_hash_map<FindingKey, std::size_t> findings_;
+};
+
+// Follows a table such as HeapMerger::add returns.
+inline StackId translate(StackId stack, const std::vector<StackId>& table) {
+  return stack < table.size() ? table[stack] : kNoStack;
+}
+
+// Both lists and the result ascend by size.
+std::vector<SizeCount> add_sizes(const std::vector<SizeCount>& a, const std::vector<SizeCount>& b);
+
+}  // namespace stint
