@@ -1,0 +1,28 @@
+// A Profile as a .stint file. docs/file-format.md describes the bytes.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/profile.h"
+#include "support/output_file.h"
+
+namespace stint {
+
+class ChunkReader;
+class ChunkWriter;
+
+// Whether `bytes` start as a .stint file does.
+bool is_profile_file(std::string_view bytes);
+
+// Writes a whole file. The caller commits `out`.
+void write_profile(const Profile& profile, OutputFile& out);
+// Ends a file that may already hold other chunks.
+void write_profile(const Profile& profile, ChunkWriter& chunks);
+
+// What is whole of a cut or damaged file comes with a warning. Throws if nothing is usable, or if
+// the file is of a newer version. `path` is for messages.
+Profile read_profile(std::string_view bytes, const std::string& path);
+Profile read_profile(ChunkReader& chunks);
+
+}  // namespace stint

@@ -1,0 +1,58 @@
+// Addresses to names and lines. Addresses are link-time ones: run-time address less load bias.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/function.h"
+#include "model/module_file.h"
+#include "model/warnings.h"
+
+namespace stint {
+
+struct Symbol {
+  enum class Part : std::uint8_t { whole, split, cold };  // `split` is gcc's .part.
+
+  // Demangled, without clone suffixes. "module+0xOFFSET" if there is none.
+  std::string name;
+  std::uint64_t start = 0;
+  // Within a module, equal for a function and its clones, and different for namesakes.
+  std::string identity;
+  Part part = Part::whole;
+  std::string file;  // Where it is defined; empty if unknown.
+  std::uint32_t line = 0;
+  bool named = true;  // False if `name` is only a module and an offset.
+};
+
+// Reads each table when it is first needed. Missing or damaged files cost names, and never throw.
+// One instance serves one thread at a time.
+class Symbolizer {
+ public:
+  // `places` are further files, or folders of files, that may hold the module or its debug info.
+  explicit Symbolizer(const ModuleFile& module, const std::vector<std::string>& places = {});
+  Symbolizer(Symbolizer&&) noexcept;
+  Symbolizer& operator=(Symbolizer&&) noexcept;
+  ~Symbolizer();
+
+  Symbol function_at(std::uint64_t address);
+  // The same without file and line, and so mostly without reading debug info.
+  Symbol name_at(std::uint64_t address);
+  // Innermost inlined frame first. Never empty: the last is the function that function_at() names.
+  // For a return address, ask for the address before it.
+  std::vector<SourceLine> lines_at(std::uint64_t address);
+
+  // Whether files and lines would come from a separate, compressed file, as those of a
+  // distribution's libraries do. The first one then costs a tenth of a second or more.
+  bool lines_are_costly();
+  // Set if the file is missing or is another build, and no copy of the right one was found.
+  std::optional<Warning> problem() const;
+
+ private:
+  class Tables;
+  std::unique_ptr<Tables> tables_;
+};
+
+}  // namespace stint
