@@ -2,11 +2,23 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow)
 
 option(STINT_WERROR "Treat warnings as errors" OFF)
 if(STINT_WERROR)
   add_compile_options(-Werror)
+endif()
+
+# Only what links to stint_sanitizers is checked: never the runtime, which lives in other programs.
+option(STINT_SANITIZE "Build the tool with AddressSanitizer and UBSan" OFF)
+add_library(stint_sanitizers INTERFACE)
+if(STINT_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(stint_sanitizers INTERFACE ${sanitizers} -O0 -g1 -UNDEBUG)
+  target_compile_definitions(stint_sanitizers INTERFACE _GLIBCXX_ASSERTIONS)
+  # The shared libasan refuses to start behind a preloaded library.
+  target_link_options(stint_sanitizers INTERFACE ${sanitizers} $<$<CXX_COMPILER_ID:GNU>:-static-libasan>)
 endif()
 
 # The build tree has the layout of an installation, so its stint runs in place.
@@ -18,5 +30,5 @@ function(stint_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(stint_${name} STATIC ${sources})
   target_include_directories(stint_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(stint_${name} PUBLIC ${ARGN})
+  target_link_libraries(stint_${name} PUBLIC stint_sanitizers ${ARGN})
 endfunction()

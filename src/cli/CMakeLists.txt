@@ -1,9 +1,14 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(stint ${sources})
-target_compile_definitions(stint PRIVATE STINT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(stint PRIVATE
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(stint_cli STATIC commands.h ${sources})
+set_target_properties(stint_cli PROPERTIES LINKER_LANGUAGE CXX)
+target_compile_definitions(stint_cli PUBLIC STINT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(stint_cli PUBLIC
   CLI11::CLI11
   stint_model
 )
+
+add_executable(stint main.cpp)
+target_link_libraries(stint PRIVATE stint_cli)
 set_target_properties(stint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${STINT_BIN_DIR})
 install(TARGETS stint DESTINATION bin)
