@@ -5,7 +5,6 @@ also define `add_options(parser)`. bench/run finds it by its name.
 """
 
 import argparse
-import math
 import os
 import shlex
 import statistics
@@ -42,6 +41,7 @@ class Command:
     arguments: Sequence[Argument]
     environment: Mapping[str, str] = field(default_factory=dict)
     keep_output: bool = True  # False discards standard output, for commands that print a lot.
+    clean_up: Callable[[], object] = lambda: None  # Follows each run, and is not timed.
 
 
 Measure = Callable[[Run], float]
@@ -71,10 +71,6 @@ def ratio(runs: Sequence[Run], baseline: Sequence[Run], measure: Measure = wall)
 def difference(runs: Sequence[Run], baseline: Sequence[Run], measure: Measure = wall) -> float:
     """The median difference of neighbouring runs."""
     return statistics.median(measure(a) - measure(b) for a, b in zip(runs, baseline, strict=True))
-
-
-def geometric_mean(values: Sequence[float]) -> float:
-    return math.prod(values) ** (1 / len(values))
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -125,6 +121,7 @@ class Bench:
             if process.returncode != 0:
                 failure = f"{shlex.join(arguments)} exited with {process.returncode}"
                 raise BenchError(f"{failure}\n{stderr.read()[-2000:]}")
+            command.clean_up()
             used = usage.ru_utime + usage.ru_stime
             return Run(elapsed, used, int(peak.read()) * 1024, stdout.read(), stderr.read())
 

@@ -1,0 +1,73 @@
+"""Reported times against the truth: the shares of phases, and what an empty scope leaves."""
+
+import argparse
+import re
+import statistics
+from collections import defaultdict
+from pathlib import Path
+
+import programs
+from harness import Bench, print_table
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    programs.add_options(parser)
+
+
+def shares(times: dict[str, float]) -> dict[str, float]:
+    return {phase: 100 * time / sum(times.values()) for phase, time in times.items()}
+
+
+def true_shares(bench: Bench, plain: Path) -> dict[str, float]:
+    times: dict[str, float] = defaultdict(float)
+    for phase, seconds in re.findall(r"^truth (\w+) (\S+)$", bench.run([plain]).stderr, re.M):
+        times[phase] += float(seconds)
+    return shares(times)
+
+
+def reported_shares(bench: Bench, traced: Path) -> dict[str, float]:
+    rows = programs.profile(bench, traced)
+    return shares({row["name"]: row["total"] for row in rows if row["name"].startswith("phase_")})
+
+
+def phases(bench: Bench) -> None:
+    rows = []
+    builds = programs.build_workloads(bench, ["plain", "stint"])
+    for (name, compiler), (plain, traced) in builds.items():
+        pairs = [
+            (true_shares(bench, plain), reported_shares(bench, traced))
+            for _ in range(bench.options.repeats)
+        ]
+        errors = {
+            phase: statistics.median(ours.get(phase, 0) - true[phase] for true, ours in pairs)
+            for phase in pairs[0][0]
+        }
+        worst = max(errors, key=lambda phase: abs(errors[phase]))
+        share = statistics.median(true[worst] for true, _ in pairs)
+        judged = bench.at_most(abs(errors[worst]), 3)
+        rows.append([name, compiler, worst, share, share + errors[worst], judged])
+    header = ["Workload", "Compiler", "Worst phase", "True, %", "Reported, %", "Error, points"]
+    print_table("Each phase's share of the run", header, rows)
+
+
+def residue(bench: Bench) -> None:
+    rows = []
+    scopes = ("empty", "middle", "outer")
+    for compiler in programs.chosen(bench, "compilers"):
+        program = programs.build(bench, programs.probe("nested_scopes"), compiler, "scopes")
+        profiles = [
+            {row["name"]: row for row in programs.profile(bench, program)}
+            for _ in range(bench.options.repeats)
+        ]
+        left = [
+            statistics.median(flat[scope]["total"] / flat["empty"]["calls"] for flat in profiles)
+            for scope in scopes
+        ]
+        rows.append([compiler, *(bench.at_most(nanoseconds, 3) for nanoseconds in left)])
+    header = ["Compiler", "In itself", "In its parent", "In its grandparent"]
+    print_table("Nanoseconds left in totals by each call of an empty scope", header, rows)
+
+
+def run(bench: Bench) -> None:
+    phases(bench)
+    residue(bench)
