@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include <cstdio>
+#include <cstring>
 
 #include "unwind/eh_frame.h"
 
@@ -21,7 +22,7 @@ struct OwnMemory {
   }
 };
 
-long complete, lost, different, frames, signal_frames;
+long complete, lost, different;
 timer_t timer;
 
 Frame frame_at(std::uintptr_t pc) {
@@ -41,6 +42,11 @@ Registers registers_of(unw_cursor_t& cursor) {
   return registers;
 }
 
+// At the `ret` of a frame that gcc realigned, libunwind follows a stale rule for fp into garbage.
+bool misleads_libunwind(std::uintptr_t pc) {
+  return std::memcmp(reinterpret_cast<const char*>(pc - 4), "\x49\x8d\x62\xf8\xc3", 5) == 0;
+}
+
 long& compare() {
   unw_context_t context;
   unw_cursor_t cursor;
@@ -48,14 +54,16 @@ long& compare() {
   unw_init_local(&cursor, &context);
   Registers ours = registers_of(cursor);
   OwnMemory memory;
-  for (Step last = Step::caller;; ++frames) {
+  bool alone = false;
+  for (Step last = Step::caller;;) {
     last = step(frame_at(ours.pc - (last == Step::caller)).rule, ours, memory);
     if (last == Step::lost) return lost;
-    const bool more = unw_step(&cursor) > 0;
-    if (last == Step::outermost) return more ? different : complete;
-    signal_frames += last == Step::interrupted;
+    if (last == Step::outermost) return !alone && unw_step(&cursor) > 0 ? different : complete;
+    if (alone) continue;
+    if (unw_step(&cursor) <= 0) return different;
     const Registers theirs = registers_of(cursor);
-    if (!more || ours.pc != theirs.pc || ours.sp != theirs.sp) return different;
+    if (ours.pc != theirs.pc || ours.sp != theirs.sp) return different;
+    alone = last == Step::interrupted && misleads_libunwind(ours.pc);
   }
 }
 
@@ -67,11 +75,12 @@ void arm() {
 
 [[gnu::constructor]] void start() {
   struct sigaction action {};
-  action.sa_handler = [](int) {
+  action.sa_handler = [](int number) {
     ++compare();
-    arm();
+    if (number == SIGPROF) arm();
   };
   action.sa_flags = SA_RESTART;
+  sigfillset(&action.sa_mask);
   sigaction(SIGPROF, &action, nullptr);
   sigevent event{};
   event.sigev_signo = SIGPROF;
@@ -81,10 +90,8 @@ void arm() {
 
 [[gnu::destructor]] void finish() {
   signal(SIGPROF, SIG_IGN);
-  std::fprintf(stderr,
-               R"({"complete": %ld, "lost": %ld, "different": %ld, "frames": %ld, )"
-               R"("signal_frames": %ld})",
-               complete, lost, different, frames, signal_frames);
+  std::fprintf(stderr, R"({"complete": %ld, "lost": %ld, "different": %ld})", complete, lost,
+               different);
 }
 
 }  // namespace
