@@ -16,6 +16,7 @@ add_subdirectory(src/support)
 add_subdirectory(src/model)
 add_subdirectory(src/analysis)
 add_subdirectory(src/cli)
+add_subdirectory(src/manual)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -53,7 +53,7 @@ int fail(const char* message, int status) {
 
 int run(int argc, char** argv) {
   const std::vector<Command> commands = all_commands();
-  CLI::App app("Profile C and C++ programs: exact call counts, true times and the heap.", "stint");
+  CLI::App app(kSummary, "stint");
   app.set_version_flag("--version", "stint " STINT_VERSION);
   app.require_subcommand(1);
   for (const Command& command : commands) declare(app, command);
