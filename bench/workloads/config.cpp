@@ -51,7 +51,7 @@ static void work(int servers) {
 }
 
 int main(int argc, char** argv) {
-  const int servers = argc > 1 ? std::atoi(argv[1]) : 40000;
+  const int servers = argc > 1 ? std::atoi(argv[1]) : 60000;
   std::thread second(work, servers);
   work(servers);
   second.join();

@@ -56,7 +56,7 @@ PHASE void phase_index(const std::vector<int>& distances) {
 }
 
 int main(int argc, char** argv) {
-  const int towns = argc > 1 ? std::atoi(argv[1]) : 150000;
+  const int towns = argc > 1 ? std::atoi(argv[1]) : 110000;
   Roads roads(towns);
   std::vector<int> distances(towns);
   RUN_PHASE(phase_build, roads, towns);

@@ -24,7 +24,7 @@ PHASE void phase_recursion(duk_context* engine) {
            "  }"
            "  return ways;"
            "}"
-           "queens([], 9)");
+           "queens([], 10)");
 }
 
 PHASE void phase_objects(duk_context* engine) {
@@ -62,7 +62,7 @@ PHASE void phase_exceptions(duk_context* engine) {
 
 int main(int argc, char** argv) {
   duk_context* engine = duk_create_heap_default();
-  duk_push_int(engine, argc > 1 ? atoi(argv[1]) : 40000);
+  duk_push_int(engine, argc > 1 ? atoi(argv[1]) : 80000);
   duk_put_global_string(engine, "size");
   RUN_PHASE(phase_recursion, engine);
   RUN_PHASE(phase_objects, engine);
