@@ -14,3 +14,4 @@ function(stint_unit_tests folder)
 endfunction()
 
 stint_unit_tests(model stint_model)
+stint_unit_tests(store stint_store)
