@@ -19,6 +19,8 @@ std::string_view name_of(Timing timing) {
   return kNames.at(static_cast<std::size_t>(timing));
 }
 
+double margin_of(double variance) { return kDeviationsFor95Percent * std::sqrt(variance); }
+
 void Figures::add(const Figures& path, bool outermost) {
   timed_calls += path.timed_calls;
   open_calls += path.open_calls;
@@ -44,14 +46,6 @@ Timing Figures::timing(const Function& function) const {
   if (timed_calls > 0) return all_measured ? Timing::measured : Timing::mixed;
   // A frame that began before the recording, as in a forked child, is timed but is no call.
   return all_measured && function.counted && !total_estimated ? Timing::measured : Timing::sampled;
-}
-
-double Figures::self_uncertainty() const {
-  return kDeviationsFor95Percent * std::sqrt(self_variance);
-}
-
-double Figures::total_uncertainty() const {
-  return kDeviationsFor95Percent * std::sqrt(total_variance);
 }
 
 bool Figures::self_drowned() const { return is_drowned(self, overhead, self_uncertainty()); }

@@ -12,6 +12,9 @@ enum class Timing : std::uint8_t { measured, sampled, mixed };
 
 std::string_view name_of(Timing timing);
 
+// Half the width of the 95% confidence interval of an estimate.
+double margin_of(double variance);
+
 // What is known of a set of call paths. Costs are the model's: sums over Profile::runs, not yet
 // scaled by Profile::decimals.
 struct Figures {
@@ -35,9 +38,8 @@ struct Figures {
 
   Cost all_waiting() const;
   Timing timing(const Function& function) const;
-  // Half the width of a 95% confidence interval.
-  double self_uncertainty() const;
-  double total_uncertainty() const;
+  double self_uncertainty() const { return margin_of(self_variance); }
+  double total_uncertainty() const { return margin_of(total_variance); }
   // Whether more was taken off a figure than is left of it, so that calibration decides its size.
   bool self_drowned() const;
   bool total_drowned() const;

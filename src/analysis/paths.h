@@ -16,7 +16,8 @@ using Threads = std::span<const Thread* const>;
 std::vector<const Thread*> all_threads(const Profile& profile);
 
 // Calls enter(id) and leave(id) for each of `nodes`, which have a `parent` below their own index.
-// Siblings come in the order of `order`, a permutation of the indices; by index if it is empty.
+// If `order` is given, only its nodes are visited, which must include their parents, and siblings
+// come in that order.
 template <typename Nodes, typename Enter, typename Leave>
 void walk_depth_first(const Nodes& nodes, Enter enter, Leave leave,
                       std::span<const NodeId> order = {}) {
@@ -24,7 +25,8 @@ void walk_depth_first(const Nodes& nodes, Enter enter, Leave leave,
   std::vector<NodeId> first_child(nodes.size(), kNone);
   std::vector<NodeId> next_sibling(nodes.size(), kNone);
   NodeId at = kNone;
-  for (auto place = static_cast<NodeId>(nodes.size()); place-- > 0;) {
+  for (auto place = static_cast<NodeId>(order.empty() ? nodes.size() : order.size());
+       place-- > 0;) {
     const NodeId id = order.empty() ? place : order[place];
     NodeId& first = nodes[id].parent == kNoParent ? at : first_child[nodes[id].parent];
     next_sibling[id] = first;

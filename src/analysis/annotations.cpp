@@ -1,0 +1,46 @@
+#include "analysis/annotations.h"
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <utility>
+
+namespace stint {
+namespace {
+
+void combine(Mark& sum, const Mark& mark) { sum.count += mark.count; }
+
+void combine(Counter& sum, const Counter& counter) {
+  sum.count += counter.count;
+  sum.sum += counter.sum;
+  sum.minimum = std::min(sum.minimum, counter.minimum);
+  sum.maximum = std::max(sum.maximum, counter.maximum);
+  if (counter.last_time < sum.last_time) return;
+  sum.last = counter.last;
+  sum.last_time = counter.last_time;
+}
+
+template <typename Annotation>
+std::vector<Annotation> sum_by_name(Threads threads, std::vector<Annotation> Thread::*list) {
+  std::map<std::string_view, Annotation> by_name;
+  for (const Thread* thread : threads) {
+    for (const Annotation& annotation : thread->*list) {
+      const auto [place, added] = by_name.try_emplace(annotation.name, annotation);
+      if (!added) combine(place->second, annotation);
+    }
+  }
+  std::vector<Annotation> sums;
+  sums.reserve(by_name.size());
+  for (auto& [name, sum] : by_name) sums.push_back(std::move(sum));
+  return sums;
+}
+
+}  // namespace
+
+std::vector<Mark> sum_marks(Threads threads) { return sum_by_name(threads, &Thread::marks); }
+
+std::vector<Counter> sum_counters(Threads threads) {
+  return sum_by_name(threads, &Thread::counters);
+}
+
+}  // namespace stint
