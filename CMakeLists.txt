@@ -17,6 +17,7 @@ add_subdirectory(src/model)
 add_subdirectory(src/symbols)
 add_subdirectory(src/store)
 add_subdirectory(src/analysis)
+add_subdirectory(src/report)
 add_subdirectory(src/cli)
 add_subdirectory(src/manual)
 

@@ -6,6 +6,7 @@ target_compile_definitions(stint_cli PUBLIC STINT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(stint_cli PUBLIC
   CLI11::CLI11
   stint_model
+  stint_report
   stint_store
 )
 

@@ -9,9 +9,12 @@ namespace stint::cli {
 inline constexpr const char* kSummary =
     "Profile C and C++ programs: exact call counts, true times and the heap.";
 
+Command report_command();
+
 // In the order that --help lists them.
 inline std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(report_command());
   return commands;
 }
 

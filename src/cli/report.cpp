@@ -1,0 +1,191 @@
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+
+#include "analysis/filter.h"
+#include "cli/commands.h"
+#include "cli/input.h"
+#include "report/data.h"
+#include "report/text.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace stint::cli {
+namespace {
+
+constexpr std::uint64_t kUsualLimit = kNoLimit;
+
+// In the order of the enumerations that they name.
+const std::vector<std::string> kGroupingNames = {"all", "process", "thread"};
+const std::vector<std::string> kRecursionNames = {"collapse", "levels"};
+const std::vector<std::string> kOrderNames = {"usual", "self",     "total", "running", "waiting",
+                                              "calls", "per-call", "name",  "first"};
+
+template <typename Enumeration>
+Enumeration named_choice(const std::vector<std::string>& names, const std::string& name) {
+  return static_cast<Enumeration>(std::ranges::find(names, name) - names.begin());
+}
+
+struct ReportRequest {
+  std::string file;
+  InputOptions input;
+  std::string format = "text";
+  std::string output;
+  bool tree = false;
+  bool edges = false;
+  bool lines = false;
+  std::vector<std::string> callers;
+  std::vector<std::string> filters;
+  std::string grouping = "all";
+  std::string recursion = "collapse";
+  std::string order = "usual";
+  std::string columns;
+  std::uint64_t limit = kUsualLimit;
+  Exclusions exclusions;
+  std::vector<std::string> threads;
+  std::vector<std::string> processes;
+  ReportOptions options;  // Those that need no translation.
+};
+
+View requested_view(const ReportRequest& request) {
+  const std::array asked = {false, request.tree, !request.callers.empty(), request.edges,
+                            request.lines};
+  if (std::ranges::count(asked, true) > 1) {
+    throw Error("choose one of --tree, --callers, --edges and --lines");
+  }
+  const auto* const view = std::ranges::find(asked, true);
+  return view == asked.end() ? View::flat : static_cast<View>(view - asked.begin());
+}
+
+std::size_t requested_limit(const ReportRequest& request, View view) {
+  if (request.limit != kUsualLimit) return request.limit == 0 ? kNoLimit : request.limit;
+  // In the order of View. A row of callers or lines opens into several.
+  constexpr std::array<std::size_t, 5> kRowsThatFit = {25, 50, 15, 25, 5};
+  return request.format == "text" ? kRowsThatFit.at(static_cast<std::size_t>(view)) : kNoLimit;
+}
+
+ReportOptions requested_options(const ReportRequest& request) {
+  ReportOptions options = request.options;
+  options.view = requested_view(request);
+  options.grouping = named_choice<Grouping>(kGroupingNames, request.grouping);
+  options.recursion = named_choice<Recursion>(kRecursionNames, request.recursion);
+  options.order = named_choice<Order>(kOrderNames, request.order);
+  options.limit = requested_limit(request, options.view);
+  options.for_people = request.format == "text";
+  options.columns = absl::StrSplit(request.columns, ',', absl::SkipEmpty());
+  options.patterns = request.callers;
+  for (const std::string& filter : request.filters) {
+    options.patterns.insert(options.patterns.end(), {filter, "*" + filter + "*"});
+  }
+  const bool splits = options.grouping != Grouping::merged || !request.threads.empty() ||
+                      !request.processes.empty() || options.recursion == Recursion::by_level;
+  if (request.lines && splits) {
+    throw Error("--lines cannot be split by thread, process or level: lines are recorded as sums");
+  }
+  return options;
+}
+
+// A request that can only give an empty table is refused, with the cause.
+void check_answerable(const Profile& profile, const ReportRequest& request) {
+  if (request.lines && profile.lines.empty()) {
+    throw Error("no samples with source lines; compile with -g and record without --time-all");
+  }
+  if (request.options.waiting && !profile.has_waiting) throw Error("waiting was not recorded");
+  for (const std::string& pattern : request.callers) {
+    const auto matches = [&](const Function& function) {
+      return matches_name({&pattern, 1}, function.name);
+    };
+    if (std::ranges::none_of(profile.functions, matches)) {
+      throw Error("--callers: no function matches '{}'", printable(pattern));
+    }
+  }
+}
+
+void apply_filters(Profile& profile, const ReportRequest& request) {
+  if (!request.threads.empty() || !request.processes.empty()) {
+    keep_threads(profile, request.threads, request.processes);
+    if (profile.threads.empty()) throw Error("no thread matches; --by thread lists them");
+  }
+  (request.lines ? exclude_lines : exclude_frames)(profile, request.exclusions);
+  if (request.options.uncorrected) restore_overhead(profile);
+}
+
+void write_report(const Profile& profile, const ReportRequest& request,
+                  const ReportOptions& options, OutputFile& out) {
+  if (request.format == "json") {
+    write_json_report(profile, options, out);
+  } else if (request.format == "csv") {
+    for (const Warning& warning : write_csv_report(profile, options, out)) {
+      fmt::print(stderr, "stint: warning: {}\n", printable(warning.message));
+    }
+  } else {
+    write_text_report(profile, options, Terminal::of(out), out);
+  }
+}
+
+int run_report(const ReportRequest& request) {
+  const ReportOptions options = requested_options(request);
+  if (std::error_code absent; std::filesystem::equivalent(request.file, request.output, absent)) {
+    throw Error("{}: the report would replace its own input", printable(request.output));
+  }
+  OutputFile out(request.output);
+  Profile profile = load_profile(request.file, request.input);
+  try {
+    check_answerable(profile, request);
+    apply_filters(profile, request);
+    write_report(profile, request, options, out);
+  } catch (const Error& error) {
+    throw Error("{}: {}", printable(request.file), error.what());
+  }
+  out.commit();
+  return 0;
+}
+
+}  // namespace
+
+Command report_command() {
+  const auto request = std::make_shared<ReportRequest>();
+  ReportRequest& to = *request;
+  std::vector<Option> options = {
+      {"FILE", &to.file, "A recording, or another tool's trace"},
+      {"--format", &to.format, "What to write", "FORMAT", {"text", "json", "csv"}},
+      {"-o,--output", &to.output, "Write here instead of to standard output", "OUT"},
+      {"--tree", &to.tree, "Show the call tree"},
+      {"--callers", &to.callers, "Show the callers and callees of these functions", "PATTERN"},
+      {"--edges", &to.edges, "Show every pair of caller and callee"},
+      {"--lines", &to.lines, "Split self time by inlined function and source line"},
+      {"--latency", &to.options.latency, "Add the shortest, median, p99 and longest call"},
+      {"--waiting", &to.options.waiting, "Split waiting by its cause, and sort by it"},
+      {"--columns", &to.columns, "Show these columns, named as in JSON", "A,B,..."},
+      {"--by", &to.grouping, "Make a table for each process or thread", "GROUP", kGroupingNames},
+      {"--recursion", &to.recursion, "Merge or split the levels of a recursion", "HOW",
+       kRecursionNames},
+      {"--sort", &to.order, "Order the rows, largest first", "KEY", kOrderNames},
+      {"--reverse", &to.options.reversed, "Reverse the order"},
+      {"-n,--limit", &to.limit, "Show this many rows; 0 shows all", "N"},
+      {"--filter", &to.filters, "Show only functions whose name contains this", "PATTERN"},
+      {"--share-of", &to.options.share_of, "Give shares of a function's total, or of 'elapsed'",
+       "PATTERN"},
+      {"--ticks", &to.options.in_ticks, "Give times in ticks of the recording's clock"},
+      {"--uncorrected", &to.options.uncorrected, "Leave the profiler's overhead in the times"},
+      {"--exclude", &to.exclusions.functions, "Charge these functions to their callers", "PATTERN"},
+      {"--exclude-file", &to.exclusions.files, "Likewise, the functions of a source file",
+       "PATTERN"},
+      {"--exclude-library", &to.exclusions.libraries, "Likewise, the functions of a library",
+       "PATTERN"},
+      {"--hide-libraries", &to.exclusions.system_code,
+       "Likewise, system libraries and headers; callbacks stay"},
+      {"--thread", &to.threads, "Count only threads with this id or name", "PATTERN"},
+      {"--process", &to.processes, "Count only processes with this id or program", "PATTERN"},
+  };
+  std::ranges::move(input_options(to.input), std::back_inserter(options));
+  return {.name = "report",
+          .summary = "Show where the time went",
+          .example = "stint report app.stint --tree --hide-libraries",
+          .options = std::move(options),
+          .run = [request] { return run_report(*request); }};
+}
+
+}  // namespace stint::cli

@@ -1,0 +1,1 @@
+stint_folder(report stint_analysis absl::strings)

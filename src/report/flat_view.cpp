@@ -1,0 +1,100 @@
+#include <utility>
+
+#include "report/views.h"
+
+namespace stint {
+namespace {
+
+std::vector<Column> latency_columns(const Section& section, const RowColumns& rows) {
+  const auto statistic = [&](const char* key, const char* heading, auto of) {
+    Column column =
+        rows.column(key, heading, section.scale.format(), [=, &section](const Row& row) {
+          const Latency& latency = row.flat->latency;
+          if (latency.buckets.empty()) return Cell{};
+          return section.scale.single().cost(
+              of(latency), row.flat->demoted ? Quality::timed_only : Quality::exact);
+        });
+    column.shown = section.options.latency;
+    return column;
+  };
+  return {statistic("timed_min", "Min", [](const Latency& of) { return of.minimum; }),
+          statistic("timed_median", "Median", [](const Latency& of) { return of.percentile(0.5); }),
+          statistic("timed_p99", "p99", [](const Latency& of) { return of.percentile(0.99); }),
+          statistic("timed_max", "Max", [](const Latency& of) { return of.maximum; })};
+}
+
+std::vector<Column> detail_columns(const Section& section, const RowColumns& rows) {
+  const Format cost = section.scale.format();
+  const auto if_timed = [](const Row& row, const Cell& cell) {
+    return row.figures->partial ? Cell{} : cell;
+  };
+  return {
+      rows.extra("total_uncertainty", "Margin", cost,
+                 [=, &section](const Row& row) {
+                   return if_timed(row, section.scale.rounded_cost(row.flat->total_uncertainty()));
+                 }),
+      rows.extra("total_percent", "Total share", Format::percent,
+                 [=, &section](const Row& row) {
+                   return if_timed(row, percent_cell(static_cast<double>(row.flat->total),
+                                                     static_cast<double>(section.whole)));
+                 }),
+      rows.self_of_total(),
+      rows.extra("self_per_call", "Self/call", cost,
+                 [&section](const Row& row) {
+                   const Quality quality = self_cell(section, *row.flat).quality;
+                   return per_call_cell(section, row, row.flat->self, quality);
+                 }),
+      rows.extra("overhead", "Overhead", cost,
+                 [&section](const Row& row) { return section.scale.cost(row.flat->overhead); }),
+      rows.extra("samples", "Samples", Format::number,
+                 [&section](const Row& row) { return section.scale.count(row.flat->samples); }),
+      rows.extra("open_calls", "Open", Format::number,
+                 [&section](const Row& row) { return section.scale.count(row.flat->open_calls); })};
+}
+
+std::vector<Column> origin_columns(const Section& section, const RowColumns& rows) {
+  const auto path = [&](const char* key, const char* heading, std::string Function::*field) {
+    return rows.extra(key, heading, Format::text, [=, &section](const Row& row) {
+      const std::string_view text = section.function(row.function).*field;
+      return text.empty() ? Cell{} : Cell{text};
+    });
+  };
+  return {rows.extra("kind", "Kind", Format::label,
+                     [&section](const Row& row) {
+                       const bool scope =
+                           section.function(row.function).kind == FunctionKind::scope;
+                       return Cell{std::string_view(scope ? "scope" : "function")};
+                     }),
+          path("module", "Module", &Function::module), path("file", "File", &Function::file),
+          rows.extra("line", "Line", Format::identifier, [&section](const Row& row) {
+            const std::uint64_t line = section.function(row.function).line;
+            return line == 0 ? Cell{} : Cell{line};
+          })};
+}
+
+}  // namespace
+
+Listing flat_listing(const Section& section) {
+  using Figure = RowColumns::Figure;
+  Listing listing;
+  const Order usual = section.options.waiting ? Order::waiting : Order::self;
+  const RowColumns rows(section, listed_functions(section, usual, listing));
+  listing.table.rows = rows.size();
+  std::vector<Column>& columns = listing.table.columns;
+
+  // Programs get the name first. People get it last, where its length does no harm.
+  columns = {rows.name()};
+  columns.back().shown = false;
+  append(columns, rows.leading(Figure::self));
+  append(columns, rows.waiting());
+  append(columns, {rows.cost(Figure::total), rows.calls(), rows.per_call(), rows.timing()});
+  if (section.options.recursion == Recursion::by_level) columns.push_back(rows.level());
+  append(columns, rows.timed_parts());
+  append(columns, latency_columns(section, rows));
+  append(columns, detail_columns(section, rows));
+  append(columns, origin_columns(section, rows));
+  columns.push_back(rows.name(""));
+  return listing;
+}
+
+}  // namespace stint
