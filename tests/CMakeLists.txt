@@ -15,3 +15,6 @@ endfunction()
 
 stint_unit_tests(model stint_model)
 stint_unit_tests(store stint_store)
+stint_unit_tests(support stint_support)
+stint_unit_tests(analysis stint_analysis)
+stint_unit_tests(report stint_report)

@@ -37,6 +37,32 @@ std::vector<Annotation> sum_by_name(Threads threads, std::vector<Annotation> Thr
 
 }  // namespace
 
+std::vector<OpenStack> open_stacks(Threads threads, std::size_t frames) {
+  std::vector<OpenStack> stacks;
+  std::map<std::pair<std::vector<FunctionId>, bool>, std::size_t> places;
+  for (const Thread* thread : threads) {
+    const std::vector<Node>& nodes = thread->nodes;
+    std::vector<bool> open_beneath(nodes.size());
+    for (auto id = static_cast<NodeId>(nodes.size()); id-- > 0;) {
+      const bool open = open_beneath[id] || nodes[id].open_calls > 0;
+      if (open && nodes[id].parent != kNoParent) open_beneath[nodes[id].parent] = true;
+    }
+    for (NodeId id = 0; id < nodes.size(); ++id) {
+      if (nodes[id].open_calls == 0 || open_beneath[id]) continue;
+      OpenStack stack;
+      NodeId at = id;
+      for (; at != kNoParent && stack.innermost.size() < frames; at = nodes[at].parent) {
+        stack.innermost.insert(stack.innermost.begin(), nodes[at].function);
+      }
+      stack.cut = at != kNoParent;
+      const auto [place, added] = places.try_emplace({stack.innermost, stack.cut}, stacks.size());
+      if (added) stacks.push_back(std::move(stack));
+      stacks[place->second].count += nodes[id].open_calls;
+    }
+  }
+  return stacks;
+}
+
 std::vector<Mark> sum_marks(Threads threads) { return sum_by_name(threads, &Thread::marks); }
 
 std::vector<Counter> sum_counters(Threads threads) {

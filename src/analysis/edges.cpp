@@ -12,6 +12,7 @@ std::vector<Edge> call_edges(Threads threads, Recursion recursion) {
   absl::flat_hash_map<Ends, std::uint32_t> places;
   std::vector<std::uint32_t> times_on_stack;  // For each edge.
   std::vector<std::uint32_t> stack;
+  edges.reserve(node_count(threads));
 
   for (const Thread* thread : threads) {
     const std::vector<Node>& nodes = thread->nodes;

@@ -10,9 +10,9 @@
 namespace stint {
 
 struct Exclusions {
-  std::vector<std::string> functions;
-  std::vector<std::string> files;
-  std::vector<std::string> libraries;
+  std::vector<std::string> functions = {};
+  std::vector<std::string> files = {};
+  std::vector<std::string> libraries = {};
   bool system_code = false;  // The system's libraries and headers, and the C++ library's templates.
 
   bool covers(const Function& function) const;

@@ -24,6 +24,12 @@ std::vector<const Thread*> all_threads(const Profile& profile) {
   return threads;
 }
 
+std::size_t node_count(Threads threads) {
+  std::size_t count = 0;
+  for (const Thread* thread : threads) count += thread->nodes.size();
+  return count;
+}
+
 std::vector<std::uint32_t> recursion_levels(std::span<const Node> nodes) {
   std::vector<std::uint32_t> levels(nodes.size());
   absl::flat_hash_map<FunctionId, std::uint32_t> on_stack;

@@ -14,6 +14,7 @@ namespace stint {
 using Threads = std::span<const Thread* const>;
 
 std::vector<const Thread*> all_threads(const Profile& profile);
+std::size_t node_count(Threads threads);
 
 // Calls enter(id) and leave(id) for each of `nodes`, which have a `parent` below their own index.
 // If `order` is given, only its nodes are visited, which must include their parents, and siblings

@@ -2,18 +2,14 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <algorithm>
 #include <utility>
 
 namespace stint {
 
 std::vector<TreeNode> call_tree(Threads threads, Recursion recursion) {
-  std::size_t largest = 0;
-  for (const Thread* thread : threads) largest = std::max(largest, thread->nodes.size());
   std::vector<TreeNode> tree;
   absl::flat_hash_map<std::pair<NodeId, FunctionId>, NodeId> children;
-  tree.reserve(largest);
-  children.reserve(largest);
+  tree.reserve(node_count(threads));  // Pages that are never reached cost nothing.
   const auto child_of = [&](NodeId parent, FunctionId function) {
     const auto [place, added] = children.try_emplace(std::pair(parent, function), tree.size());
     if (added) {

@@ -1,4 +1,5 @@
 // How one cell of a table reads.
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
@@ -16,9 +17,10 @@ struct Sign {
 };
 
 const Sign& sign_of(Quality quality) {
-  static constexpr std::array<Sign, 5> kSigns = {{
+  static constexpr std::array<Sign, 6> kSigns = {{
       {"", ""},
       {"~", "estimated from samples; ± is its 95% margin"},
+      {"<", "never met by a sample, so very likely less than this"},
       {"?", "smaller than the overhead of timing it, so unreliable"},
       {"*", "of the timed calls only: the function was demoted to counting"},
       {"≥", "covers only the timed calls of a function that was demoted to counting"},
@@ -42,9 +44,7 @@ std::string percent_text(double percent) {
   return fmt::format("{:.{}f}%", percent, percent >= 99.95 ? 0 : 1);
 }
 
-std::string margin_text(double percent) {
-  return percent >= 99.5 ? "±>99%" : fmt::format("±{:.0f}%", std::max(percent, 1.0));
-}
+std::string margin_text(double percent) { return fmt::format("±{:.0f}%", std::max(percent, 1.0)); }
 
 std::string value_text(const Cell& cell, Format format) {
   if (const bool* truth = std::get_if<bool>(&cell.value)) return *truth ? "yes" : "no";
@@ -79,11 +79,12 @@ std::string cell_text(const Cell& cell, Format format, std::size_t width) {
 }
 
 void write_legend(const Legend& legend, const Terminal& terminal, OutputFile& out) {
-  for (const Quality quality : legend) {
-    const Sign& sign = sign_of(quality);
+  const auto explain = [&](const Sign& sign) {
     terminal.write_paragraph(out, fmt::format("{} ", sign.symbol), sign.meaning, Ink::faint,
                              Ink::faint);
-  }
+  };
+  if (legend.shading) explain({"░", "waiting, off the processor"});
+  for (const Quality quality : legend.qualities) explain(sign_of(quality));
 }
 
 }  // namespace stint

@@ -82,10 +82,6 @@ std::vector<Column> edge_figures(const RowColumns& rows) {
   return columns;
 }
 
-Cell name_cell(const Section& section, FunctionId function) {
-  return {std::string_view(section.function(function).name)};
-}
-
 }  // namespace
 
 Listing callers_listing(const Section& section) {

@@ -28,28 +28,27 @@ std::vector<Column> detail_columns(const Section& section, const RowColumns& row
   const auto if_timed = [](const Row& row, const Cell& cell) {
     return row.figures->partial ? Cell{} : cell;
   };
-  return {
-      rows.extra("total_uncertainty", "Margin", cost,
-                 [=, &section](const Row& row) {
-                   return if_timed(row, section.scale.rounded_cost(row.flat->total_uncertainty()));
-                 }),
-      rows.extra("total_percent", "Total share", Format::percent,
-                 [=, &section](const Row& row) {
-                   return if_timed(row, percent_cell(static_cast<double>(row.flat->total),
-                                                     static_cast<double>(section.whole)));
-                 }),
-      rows.self_of_total(),
-      rows.extra("self_per_call", "Self/call", cost,
-                 [&section](const Row& row) {
-                   const Quality quality = self_cell(section, *row.flat).quality;
-                   return per_call_cell(section, row, row.flat->self, quality);
-                 }),
-      rows.extra("overhead", "Overhead", cost,
-                 [&section](const Row& row) { return section.scale.cost(row.flat->overhead); }),
-      rows.extra("samples", "Samples", Format::number,
-                 [&section](const Row& row) { return section.scale.count(row.flat->samples); }),
-      rows.extra("open_calls", "Open", Format::number,
-                 [&section](const Row& row) { return section.scale.count(row.flat->open_calls); })};
+  return {rows.extra("total_uncertainty", "Margin", cost,
+                     [=, &section](const Row& row) {
+                       return if_timed(row,
+                                       section.scale.rounded_cost(row.flat->total_uncertainty()));
+                     }),
+          rows.extra("total_percent", "Total share", Format::percent,
+                     [=, &section](const Row& row) {
+                       return if_timed(row, percent_cell(static_cast<double>(row.flat->total),
+                                                         static_cast<double>(section.whole)));
+                     }),
+          rows.self_of_total(),
+          rows.extra("self_per_call", "Self/call", cost,
+                     [&section](const Row& row) {
+                       const Quality quality = self_cell(section, *row.flat).quality;
+                       return per_call_cell(section, row, row.flat->self, quality);
+                     }),
+          rows.extra("overhead", "Overhead", cost,
+                     [&section](const Row& row) { return section.scale.cost(row.flat->overhead); }),
+          rows.extra("samples", "Samples", Format::number,
+                     [&section](const Row& row) { return section.scale.count(row.flat->samples); }),
+          rows.open_calls()};
 }
 
 std::vector<Column> origin_columns(const Section& section, const RowColumns& rows) {

@@ -44,11 +44,22 @@ double sort_key(const Row& row, Order order) {
   }
 }
 
-Quality quality_of(const Section& section, const Figures& figures, bool drowned, bool estimated) {
-  if (figures.partial) return Quality::at_least;
-  if (drowned && !section.options.uncorrected) return Quality::drowned;
+struct Doubts {
+  bool estimated = false;
+  bool drowned = false;
+  double uncertainty = 0;
+};
+
+Cell figure_cell(const Section& section, const Figures& figures, Cost figure, Doubts doubts) {
+  const Scale& scale = section.scale;
+  if (figures.partial) return scale.cost(figure, Quality::at_least);
+  if (doubts.drowned && !section.options.uncorrected) return scale.cost(figure, Quality::drowned);
+  if (figure == 0 && doubts.uncertainty > 0 && section.options.for_people) {
+    return scale.rounded_cost(doubts.uncertainty, Quality::below);
+  }
   // A number of samples is exact, whatever it may be taken to estimate.
-  return estimated && section.scale.unit() != Unit::samples ? Quality::estimate : Quality::exact;
+  const bool is_estimate = doubts.estimated && scale.unit() != Unit::samples;
+  return scale.cost(figure, is_estimate ? Quality::estimate : Quality::exact);
 }
 
 }  // namespace
@@ -61,6 +72,9 @@ void sort_rows(std::vector<Row>& rows, const Section& section, Order usual) {
     for (const Row& row : rows) keyed.emplace_back(sort_key(row, order), row);
     std::ranges::stable_sort(keyed, [&](const auto& left, const auto& right) {
       if (left.first != right.first) return left.first > right.first;
+      if (order == Order::waiting && left.second.figures->self != right.second.figures->self) {
+        return left.second.figures->self > right.second.figures->self;
+      }
       const FunctionId one = left.second.function;
       const FunctionId other = right.second.function;
       return one != other && section.function(one).name < section.function(other).name;
@@ -87,20 +101,26 @@ void cut_to_limit(std::vector<Row>& rows, const Section& section, Listing& listi
   }
 }
 
+Cell name_cell(const Section& section, FunctionId id) {
+  const Function& function = section.function(id);
+  return {.value = std::string_view(function.name), .identity = &function};
+}
+
 Cell self_cell(const Section& section, const Figures& figures) {
   const bool estimated = figures.estimated > 0 || figures.demoted;
-  return section.scale.cost(figures.self,
-                            quality_of(section, figures, figures.self_drowned(), estimated));
+  return figure_cell(section, figures, figures.self,
+                     {estimated, figures.self_drowned(), figures.self_uncertainty()});
 }
 
 Cell total_cell(const Section& section, const Figures& figures) {
-  return section.scale.cost(figures.total, quality_of(section, figures, figures.total_drowned(),
-                                                      figures.total_estimated));
+  return figure_cell(
+      section, figures, figures.total,
+      {figures.total_estimated, figures.total_drowned(), figures.total_uncertainty()});
 }
 
 Cell per_call_cell(const Section& section, const Row& row, Cost cost, Quality quality) {
   const bool known = section.function(row.function).counted && row.has_every_call() &&
-                     row.calls() > 0 && quality != Quality::at_least;
+                     row.calls() > 0 && quality != Quality::at_least && quality != Quality::below;
   if (!known) return {};
   const double mean = static_cast<double>(cost) / static_cast<double>(row.calls());
   return section.scale.single().rounded_cost(mean, quality);
@@ -131,9 +151,8 @@ Column RowColumns::extra(std::string key, std::string heading, Format format, Ce
 }
 
 Column RowColumns::name(std::string key) const {
-  return column(std::move(key), "Function", Format::name, [&section = section_](const Row& row) {
-    return Cell{std::string_view(section.function(row.function).name)};
-  });
+  return column(std::move(key), "Function", Format::name,
+                [&section = section_](const Row& row) { return name_cell(section, row.function); });
 }
 
 Column RowColumns::calls() const {
@@ -163,6 +182,12 @@ Column RowColumns::timing() const {
 Column RowColumns::level() const {
   return column("level", "Level", Format::number,
                 [](const Row& row) { return Cell{std::uint64_t{row.level}}; });
+}
+
+Column RowColumns::open_calls() const {
+  return extra("open_calls", "Open", Format::number, [&section = section_](const Row& row) {
+    return section.scale.count(row.figures->open_calls);
+  });
 }
 
 Column RowColumns::cost(Figure figure) const {
@@ -210,6 +235,7 @@ std::vector<Column> RowColumns::waiting() const {
   const Section& section = section_;
   const auto waited = [&section](const Row& row, Cost time) {
     if (!section.profile.has_waiting) return Cell{};
+    if (time == 0 && section.options.for_people) return Cell{std::string_view()};
     return section.scale.cost(time, row.figures->partial ? Quality::at_least : Quality::exact);
   };
   const Format format = section.scale.format();

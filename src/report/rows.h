@@ -64,6 +64,7 @@ class RowColumns {
   Column per_call() const;
   Column timing() const;
   Column level() const;
+  Column open_calls() const;
   enum class Figure : std::uint8_t { self, total };
   Column cost(Figure figure) const;
   // The figure, its margin, its share and a bar.
@@ -86,6 +87,7 @@ class RowColumns {
 
 void append(std::vector<Column>& columns, std::vector<Column> more);
 
+Cell name_cell(const Section& section, FunctionId id);
 // The cells of a figure, with the right quality.
 Cell self_cell(const Section& section, const Figures& figures);
 Cell total_cell(const Section& section, const Figures& figures);

@@ -12,6 +12,8 @@ struct GroupFacts {
   const Thread* first = nullptr;
   const Process* process = nullptr;
   std::uint64_t threads = 0;
+  Cost start = first->start;
+  Cost end = first->end;
   Cost time = 0;
   Cost waiting = 0;
 };
@@ -20,6 +22,8 @@ GroupFacts facts_of(const Profile& profile, const std::vector<const Thread*>& gr
   GroupFacts facts{group.front(), &process_of(profile, *group.front())};
   for (const Thread* thread : group) {
     facts.threads += thread->merged;
+    facts.start = std::min(facts.start, thread->start);
+    facts.end = std::max(facts.end, thread->end);
     for (const Node& node : thread->nodes) {
       facts.time += node.self;
       for (const Cost part : node.waiting) facts.waiting += part;
@@ -54,6 +58,8 @@ Table groups_table(const Section& merged, const std::vector<std::vector<const Th
   if (!figures) return table;
   const Scale scale = merged.scale.single();
   add("thread_count", Format::number, [](Facts of) { return Cell{of.threads}; });
+  add("start", scale.format(), [=](Facts of) { return scale.cost(of.start); });
+  add("end", scale.format(), [=](Facts of) { return scale.cost(of.end); });
   add("total", scale.format(), [=](Facts of) { return scale.cost(of.time); });
   add("waiting", scale.format(), [=, known = merged.profile.has_waiting](Facts of) {
     return known ? scale.cost(of.waiting) : Cell{};

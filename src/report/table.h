@@ -23,6 +23,7 @@ namespace stint {
 enum class Quality : std::uint8_t {
   exact,
   estimate,
+  below,       // A bound on an estimate that no sample supports.
   drowned,     // Smaller than the overhead that was taken off it.
   timed_only,  // A statistic of those calls that were timed.
   at_least,    // Part of an unknown whole, and so null for programs.
@@ -35,8 +36,9 @@ struct Cell {
 
   Value value = {};  // Unknown by default.
   Quality quality = Quality::exact;
-  std::string_view guide = {};  // Printable text before a name, such as the branches of a tree.
-  double shaded = 0;            // The part of a bar's value that is drawn lighter.
+  std::string_view guide = {};     // Printable text before a name, such as the branches of a tree.
+  const void* identity = nullptr;  // Of what a name stands for. Look-alikes are numbered apart.
+  double shaded = 0;               // The part of a bar's value that was waiting.
 
   bool known() const { return !std::holds_alternative<std::monostate>(value); }
   double number() const;  // 0 unless it is a number.
@@ -85,8 +87,17 @@ Column column_of(std::shared_ptr<Items> items, std::string key, std::string head
           }};
 }
 
-// The qualities other than exact that were shown, for write_legend().
-using Legend = std::set<Quality>;
+// The signs that a table used, for write_legend().
+struct Legend {
+  std::set<Quality> qualities;
+  bool shading = false;
+
+  bool empty() const { return qualities.empty() && !shading; }
+  void merge(Legend other) {
+    qualities.merge(other.qualities);
+    shading |= other.shading;
+  }
+};
 
 Legend write_text(const Table& table, const Terminal& terminal, OutputFile& out);
 void write_legend(const Legend& legend, const Terminal& terminal, OutputFile& out);

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <unordered_map>
 
 #include "report/table.h"
 #include "support/text.h"
@@ -9,9 +11,10 @@
 namespace stint {
 namespace {
 
-constexpr std::size_t kBarWidth = 10;
-constexpr std::size_t kComfortableName = 32;  // Worth dropping columns for.
+constexpr std::size_t kBarWidth = 8;
+constexpr std::size_t kComfortableName = 28;  // Worth dropping columns for.
 constexpr std::size_t kNarrowestName = 12;
+constexpr std::size_t kSuffixWidth = 4;  // See LookAlikes.
 
 bool is_flexible(Format format) { return format == Format::text || format == Format::name; }
 
@@ -23,7 +26,8 @@ bool aligns_left(Format format) {
 struct Slot {
   const Column* column = nullptr;
   std::size_t width = 0;
-  double largest = 0;  // Of a bar's values.
+  std::size_t guide = 0;  // The widest.
+  double largest = 0;     // Of a bar's values.
 
   // Margins and bars cling to the figure that they belong to.
   std::size_t gap() const {
@@ -38,6 +42,7 @@ Slot measure(const Column& column, std::size_t rows) {
     const Cell cell = column.cell(row);
     if (!cell.known()) continue;
     slot.largest = std::max(slot.largest, cell.number());
+    slot.guide = std::max(slot.guide, display_width(cell.guide));
     const std::size_t width =
         column.format == Format::bar
             ? kBarWidth
@@ -62,14 +67,18 @@ std::vector<Slot> lay_out(const Table& table, std::size_t width) {
     if (!column.shown) continue;
     if (const Slot slot = measure(column, table.rows); slot.width > 0) slots.push_back(slot);
   }
-  while (line_width(slots, kComfortableName) > width) {
+  std::size_t guide = 0;
+  for (const Slot& slot : slots) guide = std::max(guide, slot.guide);
+  const std::size_t comfortable = std::min(kComfortableName, width * 3 / 10) + guide / 2;
+  while (line_width(slots, comfortable) > width) {
     const auto least_needed =
         std::ranges::max_element(slots, {}, [](Slot slot) { return slot.column->expendable; });
     if (least_needed->column->expendable == 0) break;
     slots.erase(least_needed);
   }
+  for (Slot& slot : slots) slot.width += slot.column->format == Format::name ? kSuffixWidth : 0;
   if (line_width(slots, std::string::npos) <= width) return slots;
-  std::size_t limit = kNarrowestName;
+  std::size_t limit = std::max(kNarrowestName, guide + kNarrowestName / 2);
   while (line_width(slots, limit + 1) <= width) ++limit;
   for (Slot& slot : slots) {
     if (is_flexible(slot.column->format)) slot.width = std::min(slot.width, limit);
@@ -82,6 +91,23 @@ std::string repeated(std::string_view piece, std::size_t count) {
   while (count-- > 0) whole += piece;
   return whole;
 }
+
+// Different functions can share a name, or the part of it that fits. Later ones get "#2" and so on.
+class LookAlikes {
+ public:
+  std::string text_of(const Cell& cell, Format format, std::size_t width) {
+    std::string text = cell_text(cell, format, width);
+    if (cell.identity == nullptr) return text;
+    auto& numbers = numbers_[text];
+    const std::size_t number = numbers.try_emplace(cell.identity, numbers.size() + 1).first->second;
+    if (number == 1) return text;
+    const std::string suffix = fmt::format(" #{}", number);
+    return cell_text(cell, format, width - std::min(width, suffix.size())) + suffix;
+  }
+
+ private:
+  std::unordered_map<std::string, std::map<const void*, std::size_t>> numbers_;
+};
 
 struct Painted {
   std::string text;
@@ -105,12 +131,12 @@ Painted paint_bar(const Cell& cell, double largest, const Terminal& terminal) {
           (eighths + 7) / 8 + shaded};
 }
 
-Painted paint_cell(const Cell& cell, const Slot& slot, bool strong, const Terminal& terminal) {
+Painted paint_cell(const Cell& cell, const Slot& slot, bool strong, const Terminal& terminal,
+                   LookAlikes& look_alikes) {
   const Format format = slot.column->format;
   if (format == Format::bar) return paint_bar(cell, slot.largest, terminal);
   const std::size_t guide = display_width(cell.guide);
-  const std::size_t room = std::max(slot.width, guide + kNarrowestName / 2) - guide;
-  const std::string text = cell_text(cell, format, room);
+  const std::string text = look_alikes.text_of(cell, format, slot.width - guide);
   Ink ink = strong ? Ink::strong : Ink::plain;
   if (!cell.known() || format == Format::margin) ink = Ink::faint;
   if (cell.quality == Quality::drowned) ink = Ink::alert;
@@ -142,13 +168,16 @@ Legend write_text(const Table& table, const Terminal& terminal, OutputFile& out)
     return Painted{terminal.paint(heading, Ink::strong), display_width(heading)};
   });
   Legend legend;
+  LookAlikes look_alikes;
   for (std::size_t row = 0; row < table.rows; ++row) {
     if (row > 0 && table.starts_group && table.starts_group(row)) out.write("\n");
     const bool strong = table.is_strong && table.is_strong(row);
     write_line(slots, out, [&](const Slot& slot) {
       const Cell cell = slot.column->cell(row);
-      if (cell.known() && cell.quality != Quality::exact) legend.insert(cell.quality);
-      return paint_cell(cell, slot, strong, terminal);
+      if (cell.known() && cell.quality != Quality::exact) legend.qualities.insert(cell.quality);
+      Painted painted = paint_cell(cell, slot, strong, terminal, look_alikes);
+      legend.shading |= cell.shaded > 0 && painted.text.find("░") != std::string::npos;
+      return painted;
     });
   }
   return legend;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/annotations.h"
 #include "report/header.h"
 #include "report/views.h"
 #include "support/cpp_names.h"
@@ -42,7 +43,7 @@ class TextReport {
     write_omitted(section, listing);
     write_side_table(marks_table(section), section, "mark");
     write_side_table(counters_table(section), section, "counter");
-    write_open_frames(section);
+    write_open_stacks(section);
   }
 
   void write_omitted(const Section& section, const Listing& listing) {
@@ -72,20 +73,25 @@ class TextReport {
     if (rows > table.rows) write_cut(counted(rows - table.rows, fmt::format("more {}", noun)));
   }
 
-  // Innermost last, so that after a crash the list ends where the program did.
-  void write_open_frames(const Section& section) {
+  // After a crash, this says where the program was.
+  void write_open_stacks(const Section& section) {
+    constexpr std::size_t kFrames = 8;
+    constexpr std::size_t kStacks = 4;
     constexpr std::size_t kNameWidth = 40;
     if (section.sum.open_calls == 0) return;
-    std::vector<std::string> names;
-    for (const FlatRow& row : section.flat) {
-      if (row.open_calls == 0) continue;
-      names.push_back(shorten_name(section.function(row.function).name, kNameWidth));
-      if (row.open_calls > 1) names.back() += fmt::format(" ×{}", readable_count(row.open_calls));
-    }
-    if (names.size() > section.options.limit)
-      names.resize(section.options.limit), names.emplace_back("…");
+    std::vector<OpenStack> stacks = open_stacks(section.threads, kFrames);
+    const std::size_t found = stacks.size();
+    if (section.options.limit != kNoLimit) stacks.resize(std::min(found, kStacks));
     out_.write("\n");
-    terminal_.write_paragraph(out_, "Open at the end  ", fmt::to_string(fmt::join(names, ", ")));
+    for (const OpenStack& stack : stacks) {
+      std::vector<std::string> names(stack.cut ? 1 : 0, "…");
+      for (const FunctionId id : stack.innermost) {
+        names.push_back(shorten_name(section.function(id).name, kNameWidth));
+      }
+      if (stack.count > 1) names.back() += fmt::format(" (×{})", readable_count(stack.count));
+      terminal_.write_paragraph(out_, "Still open  ", fmt::to_string(fmt::join(names, " › ")));
+    }
+    if (found > stacks.size()) write_cut(counted(found - stacks.size(), "more open stack"));
   }
 
   const Terminal& terminal_;

@@ -119,7 +119,7 @@ Listing tree_listing(const Section& section) {
         return Cell{std::uint64_t{tree.nodes[row.index].depth}};
       })};
   Column name = rows.column("name", "Function", Format::name, [&tree, &section](const Row& row) {
-    Cell cell{std::string_view(section.function(row.function).name)};
+    Cell cell = name_cell(section, row.function);
     if (section.options.for_people) cell.guide = guide_of(tree, static_cast<NodeId>(row.index));
     return cell;
   });
@@ -136,6 +136,7 @@ Listing tree_listing(const Section& section) {
                             static_cast<double>(tree.nodes[parent].total));
       }));
   append(columns, rows.timed_parts());
+  columns.push_back(rows.open_calls());
   columns.push_back(std::move(name));
   return listing;
 }

@@ -29,8 +29,9 @@ struct Nesting {
 };
 
 // Drops what is nested deeper than `kept`. A list that loses its content becomes "<…>" or "(…)",
-// or vanishes unless `mark_gaps`.
-std::string fold_brackets(std::string_view name, Nesting kept, bool mark_gaps) {
+// or vanishes unless `mark_gaps`. Nothing is dropped if such a list never closes.
+std::string fold_brackets(std::string_view whole, Nesting kept, bool mark_gaps) {
+  std::string_view name = whole;
   std::string folded;
   Nesting depth;
   const auto visible = [&] {
@@ -48,7 +49,7 @@ std::string fold_brackets(std::string_view name, Nesting kept, bool mark_gaps) {
     if (is_edge ? mark_gaps : was_visible) folded += token;
     if (is_edge && mark_gaps && was_visible && !name.starts_with(')')) folded += "…";
   }
-  return folded;
+  return visible() ? folded : std::string(whole);
 }
 
 // Of a name whose brackets are folded, so that any space before the parameters ends a type.
@@ -56,7 +57,8 @@ std::string_view without_return_type(std::string_view name) {
   std::size_t start = 0;
   for (std::size_t at = 0; at < name.size(); at += token_length(name.substr(at))) {
     const std::string_view rest = name.substr(at);
-    if (rest.starts_with(kOperator)) return name.substr(start);
+    const bool starts_word = at == 0 || name[at - 1] == ':' || name[at - 1] == ' ';
+    if (starts_word && rest.starts_with(kOperator)) return name.substr(start);
     // Only a template's name carries a return type; a scope's name may simply hold spaces.
     if (rest.starts_with('(') && !rest.starts_with(kAnonymous)) {
       return name.substr(0, at).ends_with('>') ? name.substr(start) : name;
@@ -69,7 +71,8 @@ std::string_view without_return_type(std::string_view name) {
 }  // namespace
 
 std::string bare_name(std::string_view name) {
-  if (name.find_first_of("(<") == std::string_view::npos) return std::string(name);
+  // Every demangled function has parameters.
+  if (name.find('(') == std::string_view::npos) return std::string(name);
   const std::string folded = fold_brackets(name, {}, true);
   std::string_view declared = without_return_type(folded);
   // Qualifiers follow the parameters; a local entity's name goes on after them.
@@ -89,14 +92,16 @@ std::string shorten_name(std::string_view name, std::size_t width) {
   if (display_width(name) <= width) return printable(name);
   constexpr std::size_t kAll = std::string_view::npos;
   std::string folded;
-  for (const Nesting kept : {Nesting{2, kAll}, Nesting{1, kAll}, Nesting{0, kAll}, Nesting{}}) {
-    folded = fold_brackets(name, kept, true);
+  for (const std::size_t templates : {2, 1, 0}) {
+    folded = fold_brackets(name, {templates, kAll}, true);
     if (display_width(folded) <= width) return printable(folded);
   }
-  const std::string_view declared = without_return_type(folded);
+  folded = std::string(without_return_type(folded));
+  if (display_width(folded) <= width) return printable(folded);
+  const std::string declared = fold_brackets(folded, {}, true);
   if (display_width(declared) <= width) return printable(declared);
   // The last components of a qualified name say the most.
-  const std::string bare = bare_name(name);
+  const std::string bare = bare_name(declared);
   if (display_width(bare) <= width && !bare.empty()) return printable(bare);
   const std::size_t earliest = bare.size() > width ? bare.size() - width + 1 : 0;
   if (const std::size_t cut = bare.find("::", earliest); cut != std::string::npos) {

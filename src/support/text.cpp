@@ -6,10 +6,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <span>
+#include <utility>
 
 namespace stint {
 namespace {
+
+constexpr std::string_view kReplacement = "\uFFFD";
 
 struct Character {
   std::string_view bytes;
@@ -80,7 +84,15 @@ std::string in_largest_unit(double value, double step, std::span<const char* con
 }  // namespace
 
 bool is_printable_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; });
+  // Eight bytes at a time: names are long, and every one that is written passes through here.
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  std::uint64_t high_bits = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    high_bits |= word | (word - kOnes * ' ') | (word + kOnes);
+  }
+  return (high_bits & kOnes * 0x80) == 0 &&
+         std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; });
 }
 
 std::string valid_utf8(std::string_view text) {
@@ -88,7 +100,7 @@ std::string valid_utf8(std::string_view text) {
   std::string valid;
   while (!text.empty()) {
     const Character character = take_character(text);
-    valid += character.code < 0 ? "\uFFFD" : character.bytes;
+    valid += character.code < 0 ? kReplacement : character.bytes;
   }
   return valid;
 }
@@ -119,10 +131,20 @@ std::string shorten(std::string_view text, std::size_t width) {
 }
 
 std::string csv_field(std::string_view text) {
-  std::string field = valid_utf8(text);
-  // Quotes can hold line breaks, but other control characters would reach a terminal.
-  const auto is_control = [](unsigned char byte) { return byte < ' ' && byte != '\n'; };
-  if (std::ranges::any_of(field, is_control)) field = printable(text);
+  std::string field;
+  if (is_printable_ascii(text)) field = std::exchange(text, {});
+  while (!text.empty()) {
+    // Quotes can hold a line break, but other control characters would reach a terminal.
+    const Character character = take_character(text);
+    if (character.code < 0) {
+      field += kReplacement;
+    } else if (character.code != '\n' &&
+               utf8proc_category(character.code) == UTF8PROC_CATEGORY_CC) {
+      field += escape_for(character);
+    } else {
+      field += character.bytes;
+    }
+  }
   const std::size_t first = field.find_first_not_of(" \n");
   if (first != std::string::npos && std::string_view("=+-@").find(field[first]) < 4) {
     field.insert(0, 1, '\'');
