@@ -10,11 +10,13 @@ inline constexpr const char* kSummary =
     "Profile C and C++ programs: exact call counts, true times and the heap.";
 
 Command report_command();
+Command replay_command();
 
 // In the order that --help lists them.
 inline std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(report_command());
+  commands.push_back(replay_command());
   return commands;
 }
 

@@ -1,17 +1,225 @@
 #include "cli/input.h"
 
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <optional>
+
+#include "import/call_trace.h"
+#include "import/chrome.h"
+#include "import/coreprof.h"
+#include "import/decimal.h"
+#include "import/folded.h"
+#include "model/trace.h"
+#include "store/profile_file.h"
 #include "support/error.h"
 #include "support/mapped_file.h"
+#include "support/text.h"
 
 namespace stint::cli {
+namespace {
 
-std::vector<Option> input_options(InputOptions& options) {
-  return {{"--input-format", &options.format, "Read FILE as this format", "FORMAT"}};
+// What a format's reader is given.
+struct Opening {
+  const std::string& path;
+  const InputOptions& options;
+  ByteStream& bytes;
+  bool wants_events;
+};
+
+// Either or both. With a window, or without a profile, the events are summed into one.
+struct Opened {
+  std::optional<Profile> profile = {};
+  std::unique_ptr<EventSource> events = {};
+};
+
+struct InputFormat {
+  std::string_view name;
+  bool (*recognise)(ByteStream&);  // Null if only --input-format chooses it.
+  Opened (*open)(const Opening&);
+};
+
+bool has_window(const InputOptions& options) {
+  return !options.from.empty() || !options.to.empty();
 }
 
-Profile load_profile(const std::string& path, const InputOptions& /*options*/) {
-  const MappedFile file(path);
-  throw Error("{}: offset 0: not a format that stint reads", path);
+Opened open_recording(const Opening& input) {
+  input.bytes.read_once();
+  if (input.bytes.is_plain_file() && input.path != "-") {
+    return {read_profile(MappedFile(input.path).bytes(), input.bytes.name())};
+  }
+  return {read_profile(input.bytes.peek(SIZE_MAX), input.bytes.name())};
+}
+
+Opened open_java_calls(const Opening& input) {
+  if (!input.wants_events && !has_window(input.options)) input.bytes.read_once();
+  return {.events = open_call_trace(input.bytes)};
+}
+
+Opened open_coreprof_events(const Opening& input) {
+  std::vector<std::string> only;
+  for (const std::string& list : input.options.only_events) {
+    for (const auto event : absl::StrSplit(list, ',')) only.emplace_back(event);
+  }
+  return {.events = open_coreprof(input.bytes, only)};
+}
+
+Opened open_chrome(const Opening& input) {
+  input.bytes.read_once();
+  auto content = read_chrome_json(input.bytes, input.wants_events);
+  if (auto* profile = std::get_if<Profile>(&content)) return {std::move(*profile)};
+  return {.events = std::get<1>(std::move(content))};
+}
+
+template <FoldedWeight kWeight>
+Opened open_folded(const Opening& input) {
+  input.bytes.read_once();
+  const bool chosen = input.options.format != "auto";
+  return {read_folded(input.bytes, chosen ? kWeight : FoldedWeight::detect)};
+}
+
+bool is_recording(ByteStream& bytes) {
+  constexpr std::size_t kHeaderBytes = 64;
+  return is_profile_file(bytes.peek(kHeaderBytes));
+}
+
+// In the order in which they are tried.
+constexpr auto kInputFormats = std::to_array<InputFormat>({
+    {"stint", is_recording, open_recording},
+    {"java-callgraph", is_call_trace, open_java_calls},
+    {"coreprof", is_coreprof, open_coreprof_events},
+    {"chrome", is_chrome_json, open_chrome},
+    {"folded", is_folded, open_folded<FoldedWeight::only>},
+    {"folded-before", nullptr, open_folded<FoldedWeight::before>},
+    {"folded-after", nullptr, open_folded<FoldedWeight::after>},
+});
+
+const InputFormat& format_of(ByteStream& bytes, const InputOptions& options) {
+  const auto* format = std::ranges::find_if(kInputFormats, [&](const InputFormat& known) {
+    if (options.format != "auto") return known.name == options.format;
+    return known.recognise != nullptr && known.recognise(bytes);
+  });
+  const bool empty = bytes.peek(1).empty();
+  if (format != kInputFormats.end() && !empty) return *format;
+  if (!bytes.damage().empty()) throw Error("{}: {}", bytes.name(), bytes.damage());
+  throw Error("{}: offset 0: {}", bytes.name(),
+              empty ? "the file is empty"
+                    : "not a recording or any trace that stint reads; --input-format names one");
+}
+
+// A time as it was typed.
+struct TypedTime {
+  Cost amount;
+  std::optional<Unit> unit;  // Zero needs none.
+};
+
+TypedTime parse_time(std::string_view option, std::string_view text, Cost absent) {
+  if (text.empty()) return {absent, {}};
+  struct Suffix {
+    std::string_view text;
+    Unit unit;
+    int decimals;
+    Cost factor = 1;
+  };
+  constexpr auto kSuffixes = std::to_array<Suffix>({{"ticks", Unit::ticks, 0},
+                                                    {"ns", Unit::ns, 0},
+                                                    {"us", Unit::ns, 3},
+                                                    {"µs", Unit::ns, 3},
+                                                    {"ms", Unit::ns, 6},
+                                                    {"s", Unit::ns, 9},
+                                                    {"min", Unit::ns, 9, 60},
+                                                    {"h", Unit::ns, 9, 3600}});
+  if (text == "0") return {0, {}};
+  for (const Suffix& suffix : kSuffixes) {
+    if (!text.ends_with(suffix.text)) continue;
+    const auto number = Decimal::parse(text.substr(0, text.size() - suffix.text.size()));
+    Cost amount = number ? number->scaled(suffix.decimals).value_or(-1) : -1;
+    if (amount < 0 || __builtin_mul_overflow(amount, suffix.factor, &amount)) break;
+    return {amount, amount == 0 ? std::nullopt : std::optional(suffix.unit)};
+  }
+  throw Error("{} {}: give a time from the start with its unit: ns, us, ms, s, min, h or ticks",
+              option, printable(text));
+}
+
+void check_usable(const Profile& profile, const std::string& name) {
+  const auto has_data = [](const Thread& thread) {
+    return !thread.nodes.empty() || !thread.marks.empty() || !thread.counters.empty();
+  };
+  if (profile.heap || std::ranges::any_of(profile.threads, has_data)) return;
+  if (profile.warnings.empty()) throw Error("{}: offset 0: it holds no calls or samples", name);
+  throw Error("{}: {}; nothing in the file is usable", name,
+              printable(profile.warnings.front().message));
+}
+
+}  // namespace
+
+std::vector<Option> input_options(InputOptions& options) {
+  std::vector<std::string> formats = {"auto"};
+  for (const InputFormat& format : kInputFormats) formats.emplace_back(format.name);
+  return {
+      {"--from", &options.from, "Start here, counted from the start: 1.5ms, 2s", "TIME"},
+      {"--to", &options.to, "End here; calls that cross either edge are cut", "TIME"},
+      {"--input-format", &options.format, "Read FILE as this format", "FORMAT", formats},
+      {"--only-events", &options.only_events, "Keep only these events of a coreprof file",
+       "ID,..."},
+  };
+}
+
+Input::Input(const std::string& path, const InputOptions& options, Events events) {
+  const TypedTime from = parse_time("--from", options.from, Window{}.from);
+  const TypedTime to = parse_time("--to", options.to, Window{}.to);
+  if (from.amount >= to.amount) throw Error("--to must be later than --from");
+
+  bytes_ = std::make_unique<ByteStream>(path);
+  name_ = bytes_->name();
+  const InputFormat& format = format_of(*bytes_, options);
+  if (!options.only_events.empty() && format.name != "coreprof") {
+    throw Error("{}: --only-events applies to coreprof files alone", name_);
+  }
+  Opened opened = format.open({path, options, *bytes_, events == Events::wanted});
+  if (opened.events) {
+    trace_ =
+        std::make_unique<Trace>(name_, std::move(opened.events), Window{from.amount, to.amount});
+  }
+  const bool windowed = has_window(options);
+  profile_ = opened.profile && !windowed ? std::move(*opened.profile) : trace().summarize();
+
+  if (from.unit.value_or(profile_.unit) != profile_.unit ||
+      to.unit.value_or(profile_.unit) != profile_.unit) {
+    throw Error("{}: give --from and --to in {}", name_,
+                profile_.unit == Unit::ticks ? "ticks, as in 500ticks: the file has no time base"
+                                             : "a unit of time, as in 1.5ms");
+  }
+  if (!bytes_->damage().empty()) {
+    std::erase_if(profile_.warnings, [](const Warning& known) { return known.kind == "cut_file"; });
+    profile_.warnings.insert(profile_.warnings.begin(), {"cut_file", 1, bytes_->damage()});
+  }
+  if (format.name != "stint" && !windowed) check_usable(profile_, name_);
+  if (events == Events::unwanted) trace_.reset();
+}
+
+Input::~Input() = default;
+
+Trace& Input::trace() {
+  if (trace_) return *trace_;
+  throw Error(
+      "{}: it holds sums but no events in time; record with: stint run --timeline -- COMMAND",
+      name_);
+}
+
+void print_warnings(const std::vector<Warning>& warnings) {
+  for (const Warning& warning : warnings) {
+    fmt::print(stderr, "stint: warning: {}{}\n", printable(warning.message),
+               warning.count > 1 ? fmt::format(" ({} in all)", readable_count(warning.count)) : "");
+  }
+}
+
+void check_not_input(const std::string& output, const std::string& input) {
+  if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
+    throw Error("{}: the output would replace its own input", printable(output));
+  }
 }
 
 }  // namespace stint::cli

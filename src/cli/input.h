@@ -1,11 +1,18 @@
 // The one place where a FILE is opened and recognised. Every command reads through it.
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "cli/command.h"
 #include "model/profile.h"
+
+namespace stint {
+class ByteStream;
+class Trace;
+}  // namespace stint
 
 namespace stint::cli {
 
@@ -19,8 +26,37 @@ struct InputOptions {
 // The options that say how to read FILE. They point into `options`.
 std::vector<Option> input_options(InputOptions& options);
 
-// Reads a recording or another tool's trace; "-" is standard input. Throws Error if nothing in it
-// is usable. What was lost or repaired is in Profile::warnings.
-Profile load_profile(const std::string& path, const InputOptions& options);
+// A recording or another tool's trace, with its events if it has any.
+class Input {
+ public:
+  // Keeping events can cost a pipe's content on disk, and the memory for the calls' details.
+  enum class Events : std::uint8_t { unwanted, wanted };
+
+  // "-" is standard input. Throws Error if nothing in it is usable.
+  Input(const std::string& path, const InputOptions& options, Events events);
+  ~Input();
+
+  // What was lost or repaired is in its warnings.
+  Profile& profile() { return profile_; }
+  bool has_events() const { return trace_ != nullptr; }
+  // The events inside the window. If there are none, throws an Error that says how to record them.
+  Trace& trace();
+
+ private:
+  std::unique_ptr<ByteStream> bytes_;
+  std::unique_ptr<Trace> trace_;
+  std::string name_;
+  Profile profile_;
+};
+
+inline Profile load_profile(const std::string& path, const InputOptions& options) {
+  return std::move(Input(path, options, Input::Events::unwanted).profile());
+}
+
+// For commands whose output has no place for them.
+void print_warnings(const std::vector<Warning>& warnings);
+
+// Throws if writing `output` would replace `input`.
+void check_not_input(const std::string& output, const std::string& input);
 
 }  // namespace stint::cli

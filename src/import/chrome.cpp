@@ -1,0 +1,301 @@
+#include "import/chrome.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <charconv>
+#include <cmath>
+#include <functional>
+
+#include "import/chrome_event.h"
+#include "import/chrome_samples.h"
+#include "import/decimal.h"
+#include "import/line_reader.h"
+#include "model/loose_events.h"
+#include "support/error.h"
+
+namespace stint {
+namespace {
+
+template <typename Number>
+std::optional<Number> whole_text_as(std::string_view text) {
+  Number number{};
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && stop == text.end() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<Cost> microseconds_as_ns(std::string_view text) {
+  const auto number = Decimal::parse(text);
+  return number ? number->scaled(3) : std::nullopt;
+}
+
+// Where the JSON starts, which is after any title lines.
+std::optional<std::size_t> find_json(std::string_view text) {
+  constexpr int kLinesTried = 4;
+  const char* const start = text.data();
+  for (int tried = 0; tried < kLinesTried && !(text = trim_blanks(text)).empty(); ++tried) {
+    const std::string_view inside = trim_blanks(text.substr(1));
+    if ((text[0] == '{' && inside.starts_with('"')) ||
+        (text[0] == '[' &&
+         (inside.starts_with(']') ||
+          (inside.starts_with('{') && trim_blanks(inside.substr(1)).find_first_of("\"}") == 0)))) {
+      return static_cast<std::size_t>(text.data() - start);
+    }
+    take_line(text);
+  }
+  return std::nullopt;
+}
+
+constexpr std::size_t kJsonSampleBytes = 4096;
+
+class ChromeTrace final : public EventSource {
+ public:
+  ChromeTrace(ByteStream& bytes, bool keep_details) : events_(bytes.name()) {
+    bytes.consume(find_json(bytes.peek(kJsonSampleBytes)).value_or(0));
+    JsonStream json(bytes);
+    json.on_damage = [&](std::uint64_t offset, bool cut) {
+      if (cut) {
+        warn("cut_file", offset, "the JSON breaks off here");
+      } else {
+        warn("bad_event", offset, "not a valid JSON object; it was skipped");
+      }
+    };
+    const auto read_event = [&](JsonStream::Object& object) {
+      return event_.read(object, keep_details);
+    };
+    const JsonStream::Receiver events{read_event, std::bind_front(&ChromeTrace::add_event, this)};
+    const JsonStream::Receiver samples{read_event, std::bind_front(&ChromeTrace::add_sample, this)};
+
+    if (json.take('[')) {
+      json.take_objects(events);  // The format lets a bare array stay open.
+    } else if (json.take('{')) {
+      while (const auto key = json.take_key()) {
+        if ((*key == "traceEvents" || *key == "samples") && json.take('[')) {
+          const bool closed = json.take_objects(*key == "samples" ? samples : events);
+          if (!closed && !has_warning("cut_file")) json.on_damage(bytes.offset(), true);
+        } else if (*key == "stackFrames" && json.take('{')) {
+          while (const auto id = json.take_key()) {
+            json.take_object({read_event, [&](std::uint64_t) {
+                                samples_.add_frame(*id, event_.name, event_.parent_frame);
+                              }});
+          }
+        } else {
+          json.skip_value();
+        }
+      }
+    }
+    if (json.next() != 0 && !has_warning("cut_file")) {
+      warn("trailing_bytes", bytes.offset(), "what follows is no part of a trace; it was ignored");
+    }
+  }
+
+  std::optional<Timestamp> origin() const override { return events_.earliest(); }
+
+  void read(Builder& builder) override {
+    Profile& profile = builder.profile() = header_;
+    profile.clock = Clock::wall;
+    profile.functions = events_.functions();
+    add_warning(profile.warnings, "skipped_samples", samples_.count(),
+                "samples were skipped, as their weights cannot be added to the calls' times");
+    for (std::size_t index = 0; index < lanes_.size(); ++index) {
+      const Lane& lane = lanes_[index];
+      if (!events_.has_events(index)) continue;
+      if (lane.holds_tasks) {
+        int count = 0;
+        events_.deliver_tasks(index, builder, [&] {
+          ++count;
+          return builder.add_thread(lane.process, -count, fmt::format("async {}", count));
+        });
+      } else {
+        events_.deliver(index, builder, builder.add_thread(lane.process, lane.id, lane.name));
+      }
+    }
+  }
+
+  bool has_only_samples() const { return samples_.count() > 0 && !events_.has_calls(); }
+
+  Profile sampled_profile() const {
+    Profile profile = header_;
+    profile.unit = Unit::samples;
+    for (auto& [index, nodes] : samples_.build(profile)) {
+      Thread& thread = profile.threads.emplace_back();
+      thread.process = lanes_[index].process;
+      thread.id = lanes_[index].id;
+      thread.name = lanes_[index].name;
+      thread.nodes = std::move(nodes);
+    }
+    return profile;
+  }
+
+ private:
+  struct Lane {
+    std::uint32_t process = 0;
+    std::int64_t id = 0;
+    std::string name;
+    bool holds_tasks = false;
+  };
+
+  void add_event(std::uint64_t offset) {
+    using enum LooseEvent::Kind;
+    switch (event_.phase.size() == 1 ? event_.phase[0] : '?') {
+      case 'B':
+        return add_timed(begin, offset);
+      case 'E':
+        return add_timed(end, offset);
+      case 'X':
+        return add_timed(complete, offset);
+      case 'b':
+      case 'S':
+        return add_timed(begin, offset, true);
+      case 'e':
+      case 'F':
+        return add_timed(end, offset, true);
+      case 'i':
+      case 'I':
+      case 'n':
+      case 'R':
+        return add_timed(mark, offset);
+      case 'C':
+        return add_timed(counter, offset);
+      case 'M':
+        return add_metadata();
+      case 's':
+      case 't':
+      case 'f':
+        return warn("skipped_flow", offset, "arrows between calls are not imported");
+      case 'N':
+      case 'O':
+      case 'D':
+        return warn("skipped_object", offset, "object snapshots are not imported");
+      case 'P':
+        if (!event_.frame.empty()) return add_sample(offset);
+        [[fallthrough]];
+      default:
+        if (!event_.phase.empty()) {
+          warn("skipped_phase", offset, "events of the phase '{}' are not imported", event_.phase);
+        } else if (!event_.name.empty() || !event_.time.empty()) {  // "{}" often ends a trace.
+          warn("bad_event", offset, "an event has no \"ph\"; it was skipped");
+        }
+    }
+  }
+
+  void add_timed(LooseEvent::Kind kind, std::uint64_t offset, bool is_task = false) {
+    const auto time = microseconds_as_ns(event_.time);
+    if (!time) return warn("bad_event", offset, "\"ts\" is missing or no time; it was skipped");
+    LooseEvent event{
+        .kind = kind, .time = *time, .name = event_.name, .detail = {}, .offset = offset};
+    const std::size_t lane = lane_of(is_task);
+    if (kind == LooseEvent::Kind::counter) return add_counters(lane, event);
+    if (kind == LooseEvent::Kind::complete) {
+      event.duration = microseconds_as_ns(event_.duration).value_or(-1);
+      if (event.duration < 0) {
+        warn("missing_duration", offset, "{} has no \"dur\"; its \"tdur\", or 0, was used",
+             event.name);
+        event.duration = std::max<Cost>(microseconds_as_ns(event_.thread_duration).value_or(0), 0);
+      }
+    }
+    if (is_task) {
+      const std::hash<std::string_view> hash;
+      event.task = static_cast<std::int64_t>(hash(event_.category) * 31 + hash(event_.id));
+    }
+    if (const auto* detail = event_.argument("detail")) {
+      const auto number = whole_text_as<std::int64_t>(detail->text);
+      if (detail->is_string) {
+        event.detail = detail->text;
+      } else if (number) {
+        event.detail = *number;
+      }
+    }
+    events_.add(lane, event);
+  }
+
+  // Each argument is a series of its own.
+  void add_counters(std::size_t lane, LooseEvent event) {
+    for (const ChromeEvent::Argument& series : event_.arguments) {
+      const auto value = whole_text_as<double>(series.text);
+      if (!value || !std::isfinite(*value)) {
+        warn("bad_event", event.offset, "a counter's value is not a number; it was skipped");
+        continue;
+      }
+      const std::string name = fmt::format("{} {}", event_.name, series.key);
+      event.name = series.key == "value" || series.key == event_.name ? event_.name : name;
+      event.value = *value;
+      events_.add(lane, event);
+    }
+  }
+
+  void add_metadata() {
+    const auto* name = event_.argument("name");
+    if (name == nullptr) return;
+    if (event_.name == "thread_name") lanes_[lane_of(false)].name = name->text;
+    if (event_.name == "process_name") header_.processes[process_of()].command = name->text;
+  }
+
+  void add_sample(std::uint64_t offset) {
+    const auto weight = event_.weight.empty() ? 1 : whole_text_as<std::uint32_t>(event_.weight);
+    if (!weight) return warn("bad_event", offset, "\"weight\" is no count; it was skipped");
+    samples_.add_sample(lane_of(false), event_.frame, *weight);
+  }
+
+  std::uint32_t process_of() {
+    const auto [entry, added] =
+        processes_.try_emplace(std::string(event_.process), processes_.size());
+    if (added) {
+      Process& process = header_.processes.emplace_back();
+      const auto id = whole_text_as<std::int64_t>(event_.process);
+      process.id = id.value_or(0);
+      if (!id) process.command = event_.process;
+    }
+    return entry->second;
+  }
+
+  std::size_t lane_of(bool is_task) {
+    key_.assign(event_.process).append(1, is_task ? '\1' : '\0');
+    if (!is_task) key_.append(event_.thread);
+    const auto [entry, added] = lanes_by_key_.try_emplace(key_, lanes_.size());
+    if (added) {
+      // uftrace leaves out the tid of a process's first thread.
+      const auto id =
+          whole_text_as<std::int64_t>(event_.thread.empty() ? event_.process : event_.thread);
+      lanes_.push_back(
+          {process_of(), id.value_or(0), std::string(id ? "" : event_.thread), is_task});
+    }
+    return entry->second;
+  }
+
+  bool has_warning(std::string_view kind) const {
+    return std::ranges::find(header_.warnings, kind, &Warning::kind) != header_.warnings.end();
+  }
+
+  template <typename... Args>
+  void warn(std::string_view kind, std::uint64_t offset, fmt::format_string<const Args&...> format,
+            const Args&... args) {
+    add_warning(header_.warnings, kind, 1,
+                has_warning(kind)
+                    ? ""
+                    : fmt::format("offset {}: {}", offset, fmt::format(format, args...)));
+  }
+
+  ChromeEvent event_;  // The one being read.
+  Profile header_;     // Processes and warnings.
+  LooseEvents events_;
+  ChromeSamples samples_;
+  std::vector<Lane> lanes_;
+  absl::flat_hash_map<std::string, std::uint32_t> processes_;
+  absl::flat_hash_map<std::string, std::size_t> lanes_by_key_;
+  std::string key_;
+};
+
+}  // namespace
+
+bool is_chrome_json(ByteStream& bytes) {
+  return find_json(bytes.peek(kJsonSampleBytes)).has_value();
+}
+
+std::variant<Profile, std::unique_ptr<EventSource>> read_chrome_json(ByteStream& bytes,
+                                                                     bool keep_details) {
+  auto trace = std::make_unique<ChromeTrace>(bytes, keep_details);
+  if (trace->has_only_samples()) return trace->sampled_profile();
+  return trace;
+}
+
+}  // namespace stint
