@@ -30,6 +30,12 @@ void declare(CLI::App& parser, const Option& option) {
   } else {
     declared->allow_extra_args(false);
   }
+  // The conversion alone would wrap -1 around.
+  if (std::holds_alternative<std::uint64_t*>(option.target)) {
+    declared->check([](const std::string& text) {
+      return text.find('-') == std::string::npos ? "" : "must not be negative";
+    });
+  }
   if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices));
   if (!option.environment.empty()) declared->envname(option.environment);
 }
