@@ -53,9 +53,9 @@ PathFigures::PathFigures(const Thread& thread) : thread_(thread), subtrees_(thre
                      node.samples,
                      id,
                      demoted.contains(node.function)};
-    if (node.parent != kNoParent && !is_always_timed(id)) {
-      subtrees_[id].divided = subtrees_[node.parent].divided;
-    }
+    if (is_always_timed(id)) continue;
+    subtrees_[id].divided = node.parent == kNoParent ? kNoParent : subtrees_[node.parent].divided;
+    if (subtrees_[id].divided == kNoParent) samples_outside_ += node.samples;
   }
   for (NodeId id = count; id-- > 0;) {
     if (thread.nodes[id].parent == kNoParent) continue;
@@ -76,7 +76,8 @@ bool PathFigures::is_always_timed(NodeId id) const {
 Figures PathFigures::operator[](NodeId id) const {
   const Node& node = thread_.nodes[id];
   const Subtree& subtree = subtrees_[id];
-  const std::uint64_t pool = subtrees_[subtree.divided].samples;
+  const std::uint64_t pool =
+      subtree.divided == kNoParent ? samples_outside_ : subtrees_[subtree.divided].samples;
   const bool sampled = thread_.sample_period > 0;
   const bool total_estimated =
       !is_always_timed(id) && (subtree.estimated > 0 || (subtree.demoted && sampled));

@@ -61,7 +61,7 @@ class PathFigures {
     // These two stop at frames whose every call was timed: samples divide each one's time apart.
     Cost estimated = 0;
     std::uint64_t samples = 0;
-    NodeId divided = 0;  // The frame whose time the samples of this node divide.
+    NodeId divided = 0;  // The frame whose time the samples of this node divide, if any.
     bool demoted = false;
   };
 
@@ -69,6 +69,7 @@ class PathFigures {
 
   const Thread& thread_;
   std::vector<Subtree> subtrees_;
+  std::uint64_t samples_outside_ = 0;  // Those beneath no timed frame, which divide the thread.
 };
 
 }  // namespace stint

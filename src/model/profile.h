@@ -118,9 +118,10 @@ struct Profile {
   bool has_waiting = false;  // Whether Node::waiting was measured.
   std::string command;
   std::string host;
-  std::int64_t date = 0;   // Seconds since 1970; 0 if unknown.
-  Cost elapsed = 0;        // First to last event, summed over runs.
-  std::uint32_t runs = 1;  // Repeats of one command. Reports show their mean.
+  std::int64_t date = 0;               // Seconds since 1970; 0 if unknown.
+  Cost elapsed = 0;                    // First to last event, summed over runs.
+  std::optional<std::int64_t> origin;  // The first event's timestamp, as an imported trace gave it.
+  std::uint32_t runs = 1;              // Repeats of one command. Reports show their mean.
   std::optional<Calibration> calibration;
   std::vector<Function> functions;
   std::vector<Process> processes;

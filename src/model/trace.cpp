@@ -28,6 +28,7 @@ Profile Trace::summarize() {
                 profile.elapsed, profile.unit == Unit::ns ? "ns" : "ticks");
   }
   profile.elapsed = inside(profile.elapsed) - window_.from;
+  if (origin_) profile.origin = *origin_ + window_.from;
   Cost sum = 0;
   for (Thread& thread : profile.threads) {
     thread.start = inside(thread.start);

@@ -24,6 +24,9 @@ void write_json_header(const Section& merged, JsonWriter& json) {
   json.field("date", profile.date == 0 ? std::nullopt : std::optional(profile.date));
   json.field("runs", profile.runs);
   cost("elapsed", profile.elapsed, profile.elapsed > 0);
+  const auto span = timestamps_of(profile);
+  json.field("first_timestamp", span ? std::optional(span->first) : std::nullopt);
+  json.field("last_timestamp", span ? std::optional(span->second) : std::nullopt);
   cost("total", merged.sum.self, true);
   cost("waiting", merged.sum.all_waiting(), profile.has_waiting);
   cost("overhead", merged.sum.overhead, profile.calibration.has_value());

@@ -25,18 +25,15 @@ std::vector<Column> latency_columns(const Section& section, const RowColumns& ro
 
 std::vector<Column> detail_columns(const Section& section, const RowColumns& rows) {
   const Format cost = section.scale.format();
-  const auto if_timed = [](const Row& row, const Cell& cell) {
-    return row.figures->partial ? Cell{} : cell;
-  };
   return {rows.extra("total_uncertainty", "Margin", cost,
-                     [=, &section](const Row& row) {
-                       return if_timed(row,
-                                       section.scale.rounded_cost(row.flat->total_uncertainty()));
+                     [&section](const Row& row) {
+                       return uncertainty_cell(section, *row.flat, row.flat->total_uncertainty());
                      }),
           rows.extra("total_percent", "Total share", Format::percent,
-                     [=, &section](const Row& row) {
-                       return if_timed(row, percent_cell(static_cast<double>(row.flat->total),
-                                                         static_cast<double>(section.whole)));
+                     [&section](const Row& row) {
+                       if (row.flat->partial) return Cell{};
+                       return percent_cell(static_cast<double>(row.flat->total),
+                                           static_cast<double>(section.whole));
                      }),
           rows.self_of_total(),
           rows.extra("self_per_call", "Self/call", cost,

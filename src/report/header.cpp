@@ -96,7 +96,14 @@ void write_header(const Section& merged, const Terminal& terminal, OutputFile& o
   const auto fact = [&](std::string_view label, std::string_view text) {
     terminal.write_paragraph(out, fmt::format("{:<10}", label), text);
   };
-  if (profile.elapsed > 0) fact("Elapsed", merged.scale.text(profile.elapsed));
+  if (profile.elapsed > 0) {
+    std::string elapsed = merged.scale.text(profile.elapsed);
+    // Without a time base, the raw readings are all that places a trace in time.
+    if (const auto span = timestamps_of(profile); span && profile.unit == Unit::ticks) {
+      elapsed += fmt::format(", from {} to {}", span->first, span->second);
+    }
+    fact("Elapsed", elapsed);
+  }
   fact("Profiled", time_text(merged));
   if (profile.calibration) fact("Overhead", overhead_text(merged, *profile.calibration));
   if (!merged.options.share_of.empty()) {

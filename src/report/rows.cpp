@@ -67,19 +67,22 @@ Cell figure_cell(const Section& section, const Figures& figures, Cost figure, Do
 void sort_rows(std::vector<Row>& rows, const Section& section, Order usual) {
   const Order order = section.options.order == Order::usual ? usual : section.options.order;
   if (order != Order::first) {
-    std::vector<std::pair<double, Row>> keyed;
+    // Many rows tie at zero. People still want the larger of them first.
+    const Order second = order == Order::self ? Order::total : Order::self;
+    const bool has_second = section.options.for_people && order != Order::name;
+    using Keyed = std::pair<std::pair<double, double>, Row>;
+    std::vector<Keyed> keyed;
     keyed.reserve(rows.size());
-    for (const Row& row : rows) keyed.emplace_back(sort_key(row, order), row);
-    std::ranges::stable_sort(keyed, [&](const auto& left, const auto& right) {
+    for (const Row& row : rows) {
+      keyed.push_back({{sort_key(row, order), has_second ? sort_key(row, second) : 0}, row});
+    }
+    std::ranges::stable_sort(keyed, [&](const Keyed& left, const Keyed& right) {
       if (left.first != right.first) return left.first > right.first;
-      if (order == Order::waiting && left.second.figures->self != right.second.figures->self) {
-        return left.second.figures->self > right.second.figures->self;
-      }
       const FunctionId one = left.second.function;
       const FunctionId other = right.second.function;
       return one != other && section.function(one).name < section.function(other).name;
     });
-    std::ranges::transform(keyed, rows.begin(), &std::pair<double, Row>::second);
+    std::ranges::transform(keyed, rows.begin(), &Keyed::second);
   }
   if (section.options.reversed) std::ranges::reverse(rows);
 }
@@ -116,6 +119,12 @@ Cell total_cell(const Section& section, const Figures& figures) {
   return figure_cell(
       section, figures, figures.total,
       {figures.total_estimated, figures.total_drowned(), figures.total_uncertainty()});
+}
+
+Cell uncertainty_cell(const Section& section, const Figures& figures, double margin) {
+  // Another tool's "samples" may be weights of any kind, from which no margin follows.
+  if (figures.partial || section.scale.unit() == Unit::samples) return {};
+  return section.scale.rounded_cost(margin);
 }
 
 Cell per_call_cell(const Section& section, const Row& row, Cost cost, Quality quality) {
@@ -208,8 +217,9 @@ std::vector<Column> RowColumns::leading(Figure figure) const {
   };
   const Section& section = section_;
   const std::string key = self ? "self" : "total";
-  Column margin = column("", "", Format::margin, [=](const Row& row) {
-    return uncertainty(row) > 0 ? percent_cell(uncertainty(row), amount(row)) : Cell{};
+  Column margin = column("", "", Format::margin, [=, &section](const Row& row) {
+    const bool has_margin = uncertainty_cell(section, *row.figures, uncertainty(row)).number() > 0;
+    return has_margin ? percent_cell(uncertainty(row), amount(row)) : Cell{};
   });
   Column bar = column("", "", Format::bar, [=](const Row& row) {
     return Cell{.value = amount(row),
@@ -220,8 +230,7 @@ std::vector<Column> RowColumns::leading(Figure figure) const {
   return {cost(figure), margin,
           extra(key + "_uncertainty", "Margin", section.scale.format(),
                 [=, &section](const Row& row) {
-                  if (row.figures->partial) return Cell{};
-                  return section.scale.rounded_cost(uncertainty(row));
+                  return uncertainty_cell(section, *row.figures, uncertainty(row));
                 }),
           column(key + "_percent", "Share", Format::percent,
                  [=, &section](const Row& row) {

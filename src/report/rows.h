@@ -91,6 +91,7 @@ Cell name_cell(const Section& section, FunctionId id);
 // The cells of a figure, with the right quality.
 Cell self_cell(const Section& section, const Figures& figures);
 Cell total_cell(const Section& section, const Figures& figures);
+Cell uncertainty_cell(const Section& section, const Figures& figures, double margin);
 Cell per_call_cell(const Section& section, const Row& row, Cost cost, Quality quality);
 
 // "lock", "I/O" and so on, indexed by WaitKind.

@@ -91,6 +91,12 @@ std::vector<std::vector<const Thread*>> thread_groups(const Profile& profile, Gr
   return groups;
 }
 
+std::optional<std::pair<std::int64_t, std::int64_t>> timestamps_of(const Profile& profile) {
+  std::int64_t last = 0;
+  if (!profile.origin || __builtin_add_overflow(*profile.origin, profile.elapsed, &last)) return {};
+  return std::pair(*profile.origin, last);
+}
+
 const Process& process_of(const Profile& profile, const Thread& thread) {
   static const Process unnamed;
   return thread.process < profile.processes.size() ? profile.processes[thread.process] : unnamed;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "analysis/flat.h"
@@ -41,6 +43,9 @@ struct Section {
 
 // The threads of each process, or each thread alone; nothing for Grouping::merged.
 std::vector<std::vector<const Thread*>> thread_groups(const Profile& profile, Grouping grouping);
+
+// The earliest and latest timestamps of an imported trace.
+std::optional<std::pair<std::int64_t, std::int64_t>> timestamps_of(const Profile& profile);
 
 // The process of `thread`, or a blank one if the profile names none.
 const Process& process_of(const Profile& profile, const Thread& thread);

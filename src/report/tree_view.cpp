@@ -3,20 +3,15 @@
 #include <utility>
 
 #include "analysis/tree.h"
+#include "report/tree_guides.h"
 #include "report/views.h"
 
 namespace stint {
 namespace {
 
-// Deeper nodes are not indented further, but say their depth.
-constexpr std::uint32_t kDeepestIndent = 14;
-
 struct ShownTree {
   std::vector<TreeNode> nodes;
   std::vector<NodeId> row_of;  // By node.
-  std::vector<bool> is_last;   // Among the siblings that are shown.
-  std::vector<NodeId> anchor;  // The node itself, or its ancestor at the deepest indent.
-  mutable std::string guide;   // Of the cell that was last made.
 };
 
 // The paths that lead to a listed function, and those beneath it.
@@ -47,7 +42,7 @@ void keep_largest(std::vector<NodeId>& paths, const std::vector<TreeNode>& nodes
   std::ranges::nth_element(paths, cut, {},
                            [&](NodeId id) { return std::pair(-nodes[id].total, id); });
   listing.omitted = paths.size() - limit;
-  for (auto id = cut; id != paths.end(); ++id) listing.omitted_self += nodes[*id].self;
+
   paths.resize(limit);
   std::ranges::sort(paths);
 }
@@ -66,33 +61,26 @@ std::vector<Row> depth_first_rows(ShownTree& tree, const Section& section, Listi
 
   rows.clear();
   tree.row_of.resize(nodes.size());
-  tree.anchor.resize(nodes.size());
-  tree.is_last.assign(nodes.size(), true);
-  NodeId just_left = kNoParent;
   const auto enter = [&](NodeId id) {
-    const NodeId parent = nodes[id].parent;
-    if (just_left != kNoParent && nodes[just_left].parent == parent)
-      tree.is_last[just_left] = false;
-    tree.anchor[id] = nodes[id].depth > kDeepestIndent ? tree.anchor[parent] : id;
     tree.row_of[id] = static_cast<NodeId>(rows.size());
     rows.push_back(row_for(id));
   };
   if (!paths.empty())
     walk_depth_first(
-        nodes, enter, [&](NodeId id) { just_left = id; }, paths);
+        nodes, enter, [](NodeId) {}, paths);
   return rows;
 }
 
-std::string_view guide_of(const ShownTree& tree, NodeId id) {
-  tree.guide.clear();
-  for (NodeId at = tree.anchor[id]; tree.nodes[at].parent != kNoParent;
-       at = tree.nodes[at].parent) {
-    const char* const branch = tree.is_last[at] ? "└ " : "├ ";
-    const char* const passing = tree.is_last[at] ? "  " : "│ ";
-    tree.guide.insert(0, at == id ? branch : passing);
+void add_guides(Column& name, const Column& depth, std::size_t rows) {
+  std::vector<std::uint32_t> depths(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    depths[row] = static_cast<std::uint32_t>(depth.cell(row).number());
   }
-  if (tree.anchor[id] != id) tree.guide += fmt::format("[{}] ", tree.nodes[id].depth);
-  return tree.guide;
+  name.cell = [plain = name.cell, guides = std::make_shared<TreeGuides>(depths)](std::size_t row) {
+    Cell cell = plain(row);
+    cell.guide = guides->of(row);
+    return cell;
+  };
 }
 
 }  // namespace
@@ -118,11 +106,8 @@ Listing tree_listing(const Section& section) {
       rows.extra("depth", "Depth", Format::number, [&tree](const Row& row) {
         return Cell{std::uint64_t{tree.nodes[row.index].depth}};
       })};
-  Column name = rows.column("name", "Function", Format::name, [&tree, &section](const Row& row) {
-    Cell cell = name_cell(section, row.function);
-    if (section.options.for_people) cell.guide = guide_of(tree, static_cast<NodeId>(row.index));
-    return cell;
-  });
+  Column name = rows.name();
+  if (section.options.for_people) add_guides(name, columns.back(), rows.size());
   append(columns, rows.leading(Figure::total));
   columns.push_back(rows.cost(Figure::self));
   append(columns, rows.waiting());

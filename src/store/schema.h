@@ -166,6 +166,7 @@ struct Schema<Profile> {
     field(10, &Profile::calibration);
     field(11, &Profile::processes);
     field(12, &Profile::warnings);
+    field(13, &Profile::origin);
   }
 };
 

@@ -103,8 +103,11 @@ std::string shorten_name(std::string_view name, std::size_t width) {
   // The last components of a qualified name say the most.
   const std::string bare = bare_name(declared);
   if (display_width(bare) <= width && !bare.empty()) return printable(bare);
-  const std::size_t earliest = bare.size() > width ? bare.size() - width + 1 : 0;
-  if (const std::size_t cut = bare.find("::", earliest); cut != std::string::npos) {
+  constexpr std::string_view kSeparators = ":./";
+  const std::size_t earliest = bare.size() > width ? bare.size() - width : 0;
+  const std::size_t cut =
+      bare.find_first_not_of(kSeparators, bare.find_first_of(kSeparators, earliest));
+  if (cut != std::string::npos && bare.size() - cut > width / 3) {
     return shorten("…" + bare.substr(cut), width);
   }
   return shorten(declared, width);

@@ -163,6 +163,13 @@ TEST(Uncertainty, IsBinomialWithinTheFrameThatSamplesDivide) {
   EXPECT_EQ(paths[1].total_uncertainty(), paths[1].self_uncertainty());
 }
 
+TEST(Uncertainty, OfRootsThatWereOnlySampledSpansTheThread) {
+  Thread thread;
+  thread.nodes = {{.function = 0, .self = 25'000, .estimated = 25'000, .samples = 25},
+                  {.function = 1, .self = 73'000, .estimated = 73'000, .samples = 73}};
+  EXPECT_NEAR(PathFigures(thread)[0].total_uncertainty(), 1.96 * 1000 * std::sqrt(25 * 0.75), 1);
+}
+
 TEST(Exclusion, KnowsSystemCodeFromTheUsers) {
   const auto hidden = [](const char* name, const char* module, const char* file) {
     return Exclusions{.system_code = true}.covers({name, module, file});

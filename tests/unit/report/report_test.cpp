@@ -7,6 +7,7 @@
 #include "report/data.h"
 #include "report/table.h"
 #include "report/text.h"
+#include "report/tree_guides.h"
 #include "support/text.h"
 #include "unit/random_profile.h"
 #include "unit/report/example.h"
@@ -156,6 +157,22 @@ TEST(Report, EveryViewFitsAndHoldsOnlyText) {
       }
     }
   }
+}
+
+TEST(TreeGuides, IndentADeepTreeOnlyWhereItBranches) {
+  const auto drawn = [](const std::vector<std::uint32_t>& depths) {
+    TreeGuides guides(depths);
+    std::string text;
+    for (std::size_t row = 0; row < depths.size(); ++row)
+      text += fmt::format("{}x;", guides.of(row));
+    return text;
+  };
+  EXPECT_EQ(drawn({0, 1, 2, 3, 1, 0}), "x;├ x;│ └ x;│   └ x;└ x;x;");
+  EXPECT_EQ(drawn({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 7}),
+            "x;↳ x;↳ x;↳ x;↳ x;↳ x;↳ x;  ├ x;  │ ↳ x;  │ ↳ x;  └ x;");
+  std::vector<std::uint32_t> comb = {0};
+  for (std::uint32_t depth = 1; depth <= 40; ++depth) comb.insert(comb.end(), {depth, depth});
+  EXPECT_TRUE(drawn(comb).ends_with(";" + std::string(28, ' ') + "[40] x;"));
 }
 
 TEST(Table, IsAlsoMarkdown) {

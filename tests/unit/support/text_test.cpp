@@ -71,7 +71,8 @@ TEST(CppNames, DropsTheLeastTellingPartsFirst) {
   EXPECT_EQ(shorten_name(name, 50), "void std::vector<…>::insert<…>(int, char const*)");
   EXPECT_EQ(shorten_name(name, 30), "std::vector<…>::insert<…>(…)");
   EXPECT_EQ(shorten_name(name, 20), "std::vector::insert");
-  EXPECT_EQ(shorten_name(name, 18), "…::vector::insert");
+  EXPECT_EQ(shorten_name(name, 18), "…vector::insert");
+  EXPECT_EQ(shorten_name("org.example.text.Parser:next", 20), "…text.Parser:next");
   EXPECT_EQ(shorten_name("while a < b and c goes on", 15), "while a…goes on");
 }
 
