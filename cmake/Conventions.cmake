@@ -32,3 +32,16 @@ function(stint_folder name)
   target_include_directories(stint_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(stint_${name} PUBLIC stint_sanitizers ${ARGN})
 endfunction()
+
+# stint_guest(TARGET) is for code that runs inside users' programs, and needs only libc.
+function(stint_guest target)
+  target_include_directories(${target} PRIVATE
+    ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_compile_options(${target} PRIVATE
+    -O2 -U_FORTIFY_SOURCE -fno-stack-protector -fno-sanitize=all -fno-lto
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>")
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
+endfunction()

@@ -1,0 +1,24 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp x86_64/*.cpp x86_64/*.S)
+add_library(stint_runtime_objects OBJECT ${sources})
+stint_guest(stint_runtime_objects)
+# Hooks run while arguments and results are in vector registers, so the runtime never uses those.
+target_compile_options(stint_runtime_objects PUBLIC
+  -mgeneral-regs-only -ftls-model=initial-exec -fno-plt -fno-builtin -fcf-protection=none
+)
+
+# stint_preload_library(NAME [SOURCE...]) builds lib/stint/libNAME.so from the runtime and SOURCEs.
+function(stint_preload_library name)
+  add_library(${name} MODULE ${ARGN})
+  stint_guest(${name})
+  target_link_libraries(${name} PRIVATE stint_runtime_objects stint_unwind)
+  # initfirst: the runtime is ready before any other library's constructor starts a thread.
+  target_link_options(${name} PRIVATE -fno-sanitize=all -Wl,-z,initfirst,-z,now,-z,nodelete,-z,defs
+    -Wl,--version-script=${PROJECT_SOURCE_DIR}/src/runtime/exports.map)
+  set_target_properties(${name} PROPERTIES
+    LINKER_LANGUAGE C
+    LIBRARY_OUTPUT_DIRECTORY ${STINT_LIB_DIR}
+  )
+  install(TARGETS ${name} DESTINATION lib/stint)
+endfunction()
+
+stint_preload_library(stint_runtime)

@@ -1,0 +1,96 @@
+// The thread's stack of open timed frames. Entries and exits do not always pair up, so frames carry
+// enough to tell when they have died. Callers are Busy, and have advanced the thread's time.
+#pragma once
+
+#include "runtime/calibration.h"
+#include "runtime/demotion.h"
+#include "runtime/thread.h"
+#include "runtime/waiting.h"
+
+namespace stint::runtime {
+
+[[gnu::always_inline]] inline void set_top(Thread& thread, Frame* top) {
+  thread.top = top;
+  thread.fence = top->fence;
+  thread.current = address_of(top->node);
+}
+
+// Pushes a frame without counting a call. There must be room.
+[[gnu::always_inline]] inline void push_frame(Thread& thread, Node* node, Address slot,
+                                              Address fence, Address identity) {
+  Frame* frame = thread.top + 1;
+  *frame = {slot, fence, node, thread.last - thread.skew, identity, 0};
+  ++node->site_state().open;
+  set_top(thread, frame);
+}
+
+[[gnu::always_inline]] inline void pop_frame(Thread& thread) {
+  --thread.top->node->site_state().open;
+  set_top(thread, thread.top - 1);
+}
+
+STINT_SLOW_PATH void count_in_new_histogram(Thread& thread, Site& site, raw::Ticks duration);
+
+// Ends the innermost call, which is of `hook` kind.
+[[gnu::always_inline]] inline void end_frame(Thread& thread, raw::HookKind hook) {
+  Site& site = thread.top->node->site_state();
+  const CallCost& cost = call_costs[static_cast<std::size_t>(hook)];
+  const auto measured =
+      static_cast<std::int64_t>(thread.last - thread.skew - thread.top->start - cost.inner);
+  const raw::Ticks duration = measured > 0 ? measured : 0;
+  thread.skew += cost.whole;
+  pop_frame(thread);
+
+  if (site.open == 0) site.outermost_time += duration;
+  if (duration < site.minimum) [[unlikely]] {
+    site.minimum = duration;
+  }
+  if (duration > site.maximum) [[unlikely]] {
+    site.maximum = duration;
+  }
+  const unsigned bucket = raw::bucket_of(duration);
+  if (raw::Histogram* histogram = site.histograms[bucket / raw::kBucketsPerHistogram]) [[likely]] {
+    ++histogram->calls[bucket % raw::kBucketsPerHistogram];
+  } else {
+    count_in_new_histogram(thread, site, duration);
+  }
+  if (--site.calls_until_review == 0) [[unlikely]] {
+    review(thread, site);
+  }
+}
+
+inline Address stack_address(const Frame& frame) { return frame.slot & ~kNoSlot; }
+inline bool is_scope(const Frame& frame) {
+  return frame.node->site_state().kind == raw::SiteKind::scope;
+}
+
+// Leaves only the root.
+void start_frames(Thread& thread);
+
+// Pushes a frame anywhere: the stack of frames may need to grow, and `slot` may lie on any stack.
+// Returns false if memory ran out.
+bool open_frame(Thread& thread, Node* node, Address slot, Address identity);
+
+// Ends the frame and all those above it.
+void end_frames_from(Thread& thread, const Frame* frame);
+
+// Ends a function's frame that returned, or a scope's that was ended, with whatever must end
+// beside it. Frames above it that carry on are moved to its parent.
+void end_frame_in_the_middle(Thread& thread, Frame* frame);
+
+// Control has jumped to a frame whose stack pointer is `sp`: ends those that it skipped.
+// Unlike the rest, this advances the time itself.
+void end_frames_below(Thread& thread, Address sp);
+
+// Ends frames that left no exit, now that code runs with this stack pointer.
+void end_dead_frames(Thread& thread, Address sp);
+
+// Ends innermost frames whose return address has gone from the stack.
+void end_overwritten_frames(Thread& thread);
+
+// The node for the code that runs with these registers: the current one, or a descendant of it for
+// each untimed frame in between.
+Node* node_for_stack(Thread& thread, unwind::Registers registers, bool pc_is_exact,
+                     std::size_t& unwound_frames);
+
+}  // namespace stint::runtime

@@ -1,0 +1,140 @@
+#include "runtime/hooks.h"
+
+#include "runtime/tail_calls.h"
+
+namespace stint::runtime {
+namespace {
+
+// Demotion waits until no thread has a call open. A call that slips in meanwhile sees the gate,
+// because it looks only after it has counted itself as open.
+[[gnu::always_inline]] inline bool confirm_or_only_count(Thread& thread, Node* node) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  Site& site = node->site_state();
+  if (*site.gate == 0) [[likely]] {
+    ++node->calls;
+    return true;
+  }
+  pop_frame(thread);
+  ++site.untimed;
+  return false;
+}
+
+// `hook_frame` is the entry hook's: the saved frame pointer, its return address, the function's.
+STINT_SLOW_PATH void enter_function(Thread& thread, const Address* hook_frame) {
+  const Address slot = address_of(hook_frame + 2);
+  const unwind::Registers caller{.pc = hook_frame[2], .sp = slot + kWordBytes, .fp = hook_frame[0]};
+  if (Site* site = thread.tree.function_site(hook_frame[1], raw::HookKind::sled)) {
+    if (is_tail_call_target(*thread.top, slot)) {
+      continue_tail_chain(thread, *site, caller);
+    } else {
+      enter_carefully(thread, *site, caller, slot, caller.pc);
+    }
+  }
+  skip_overhead(thread);
+}
+
+STINT_HOOK void on_entry() {
+  const auto* hook_frame = static_cast<const Address*>(__builtin_frame_address(0));
+  const Address slot = address_of(hook_frame + 2);
+  Thread& thread = current_thread();
+  if (thread.busy != 0) [[unlikely]] {
+    count_while_busy(thread, hook_frame[1], raw::HookKind::sled);
+    return;
+  }
+  const Busy busy(thread, slot);
+  advance(thread, now());
+  Node* node = is_plain_call(thread, slot, hook_frame[2])
+                   ? thread.tree.timed_child(thread.top->node, hook_frame[1])
+                   : nullptr;
+  if (node == nullptr) [[unlikely]] {
+    enter_function(thread, hook_frame);
+    return;
+  }
+  push_frame(thread, node, slot, slot, hook_frame[2]);
+  confirm_or_only_count(thread, node);
+}
+
+// The outermost of the frames that return through `slot`: tail calls share one.
+Frame* find_returning_frame(Thread& thread, Address slot) {
+  const bool is_own = thread.stack.contains(slot);
+  Frame* found = nullptr;
+  for (Frame* frame = thread.top; frame != thread.frames; --frame) {
+    if (frame->slot == slot) {
+      found = frame;
+    } else if (found != nullptr && !is_scope(*frame)) {
+      break;
+    } else if (frame->fence != 0 && (!is_own || frame->fence > slot)) {
+      break;
+    }
+  }
+  return found;
+}
+
+STINT_SLOW_PATH void return_carefully(Thread& thread, Address slot) {
+  Frame* frame = find_returning_frame(thread, slot);
+  if (frame == nullptr) return;
+  advance(thread, now());
+  end_frame_in_the_middle(thread, frame);
+}
+
+}  // namespace
+
+// Runs in place of the function's `ret`, so its own return address is the function's.
+extern "C" STINT_HOOK void stint_on_return() {
+  const Address slot = address_of(__builtin_dwarf_cfa()) - kWordBytes;
+  Thread* thread = this_thread;
+  if (thread == nullptr || thread->busy != 0) [[unlikely]] {
+    return;
+  }
+  const Busy busy(*thread, slot);
+  if (thread->top->slot != slot || thread->top[-1].chain != 0) [[unlikely]] {
+    return_carefully(*thread, slot);
+    return;
+  }
+  advance(*thread, now());
+  end_frame(*thread, raw::HookKind::sled);
+}
+
+bool enter_carefully(Thread& thread, Site& site, unwind::Registers caller, Address slot,
+                     Address identity) {
+  if (site.only_counted || *site.gate != 0) {
+    ++site.untimed;
+    return false;
+  }
+  end_dead_frames(thread, caller.sp);
+  Node* parent = thread.top->node;
+  if (image->sampled && !parent->site_state().is_called_from(caller.pc) &&
+      parent != thread.tree.calibration_root()) {
+    std::size_t unwound_frames = 0;
+    parent = node_for_stack(thread, caller, false, unwound_frames);
+  }
+  return open_counted_frame(thread, site, thread.tree.child(parent, site), slot, identity);
+}
+
+bool open_counted_frame(Thread& thread, Site& site, Node* node, Address slot, Address identity) {
+  if (node == nullptr || !open_frame(thread, node, slot, identity)) {
+    ++site.untimed;
+    return false;
+  }
+  return confirm_or_only_count(thread, node);
+}
+
+void count_while_busy(Thread& thread, Key key, raw::HookKind hook) {
+  if (&thread == &unrecorded_thread) return;
+  if (Site* site = thread.tree.find_site(key)) {
+    __atomic_fetch_add(&site->untimed, 1, __ATOMIC_RELAXED);
+  } else if (hook != raw::HookKind::sled || !count_without_site(thread, key)) {
+    note_problem(raw::Problem::dropped_in_signal_handler);
+  }
+}
+
+std::array<std::uint64_t, 3> recording_hooks() {
+  return {address_of(&on_entry), address_of(&stint_return_hook), address_of(&stint_tail_call_hook)};
+}
+
+std::array<std::uint64_t, 3> idle_hooks() {
+  const Address idle = address_of(&stint_idle_hook);
+  return {idle, idle, idle};
+}
+
+}  // namespace stint::runtime

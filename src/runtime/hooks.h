@@ -1,0 +1,43 @@
+// What instrumented functions call as they start and end.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "format/raw.h"
+#include "runtime/frames.h"
+
+namespace stint::runtime {
+
+// Values for Thread::hooks.
+std::array<std::uint64_t, 3> recording_hooks();
+std::array<std::uint64_t, 3> idle_hooks();
+
+// Whether a frame for `slot` goes straight on top: nothing has died, and nothing stands between.
+[[gnu::always_inline]] inline bool is_plain_call(const Thread& thread, Address slot,
+                                                 Address return_address) {
+  const Frame* top = thread.top;
+  return slot < top->fence && slot >= thread.stack.low && top != thread.last_frame &&
+         top->chain == 0 && top->node->site_state().is_called_from(return_address);
+}
+
+// Opens a timed call of `site`, or only counts it if it is demoted. `caller` describes the frame
+// that made the call. Returns whether a frame was opened.
+bool enter_carefully(Thread& thread, Site& site, unwind::Registers caller, Address slot,
+                     Address identity);
+
+// The last step of that, for a caller that has found the node. A null node only counts the call.
+bool open_counted_frame(Thread& thread, Site& site, Node* node, Address slot, Address identity);
+
+// For a hook that a signal handler reached while the thread was inside another.
+STINT_SLOW_PATH void count_while_busy(Thread& thread, Key key, raw::HookKind hook);
+
+}  // namespace stint::runtime
+
+// In x86_64/entry_points.S.
+extern "C" {
+[[gnu::visibility("hidden")]] void stint_return_hook();
+[[gnu::visibility("hidden")]] void stint_tail_call_hook();
+[[gnu::visibility("hidden")]] void stint_idle_hook();
+[[gnu::visibility("hidden")]] void stint_empty_function();
+}

@@ -1,0 +1,79 @@
+#include "runtime/jumps.h"
+
+#include <link.h>
+
+#include <csetjmp>
+
+#include "runtime/frames.h"
+#include "runtime/next_symbol.h"
+
+namespace stint::runtime {
+namespace {
+
+using LongJump = void(__jmp_buf_tag*, int);
+using BeginCatch = void*(void*);
+
+LongJump* libc_longjmp;  // Also _longjmp and siglongjmp.
+LongJump* libc_checked_longjmp;
+
+void land_at(Address sp) {
+  Thread* thread = this_thread;
+  if (thread == nullptr || thread == &unrecorded_thread) return;
+  // A signal handler may jump within itself, or out of the hook that it interrupted.
+  if (thread->busy != 0 && (!thread->stack.contains(sp) ||
+                            (thread->stack.contains(thread->busy) && sp < thread->busy))) {
+    return;
+  }
+  const Busy busy(*thread, address_of(&sp));
+  end_frames_below(*thread, sp);
+}
+
+[[noreturn]] void jump(LongJump* libc_function, __jmp_buf_tag* target, int value) {
+  land_at(stack_pointer_in(target));
+  libc_function(target, value);
+  __builtin_unreachable();
+}
+
+// A C program's C++ plugin brings a C++ library that only the plugin can see.
+BeginCatch* find_begin_catch(Module& catcher) {
+  constexpr const char* kName = "__cxa_begin_catch";
+  if (catcher.begin_catch != nullptr) return catcher.begin_catch;
+  auto* found = next_symbol<BeginCatch>(kName);
+  if (found == nullptr && catcher.loader_entry != nullptr) {
+    void* plugin = dlopen(catcher.loader_entry->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    found = reinterpret_cast<BeginCatch*>(dlsym(plugin, kName));
+    next_symbol<int(void*)>("dlclose")(plugin);
+  }
+  return catcher.begin_catch = found;
+}
+
+}  // namespace
+
+void find_jump_functions() {
+  libc_longjmp = next_symbol<LongJump>("siglongjmp");
+  libc_checked_longjmp = next_symbol<LongJump>("__longjmp_chk");
+}
+
+STINT_EXPORT void longjmp(__jmp_buf_tag* target, int value) noexcept {
+  jump(libc_longjmp, target, value);
+}
+
+STINT_EXPORT void _longjmp(__jmp_buf_tag* target, int value) noexcept {
+  jump(libc_longjmp, target, value);
+}
+
+STINT_EXPORT void siglongjmp(__jmp_buf_tag* target, int value) noexcept {
+  jump(libc_longjmp, target, value);
+}
+
+STINT_EXPORT void __longjmp_chk(__jmp_buf_tag* target, int value) noexcept {
+  jump(libc_checked_longjmp, target, value);
+}
+
+STINT_EXPORT void* __cxa_begin_catch(void* exception) noexcept {
+  const unwind::Registers catcher = caller_registers();
+  land_at(catcher.sp);
+  return find_begin_catch(module_at(catcher.pc - 1))(exception);
+}
+
+}  // namespace stint::runtime

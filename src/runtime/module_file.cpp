@@ -1,0 +1,113 @@
+#include "runtime/module_file.h"
+
+#include <fcntl.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+#include <cstring>
+
+#include "format/clock.h"
+#include "runtime/memory.h"
+
+namespace stint::runtime {
+namespace {
+
+std::span<const ElfW(Phdr)> program_headers(const dl_find_object& found) {
+  if (found.dlfo_link_map->l_prev == nullptr) {
+    return {reinterpret_cast<const ElfW(Phdr)*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM)};
+  }
+  // Where a module has gaps, the mapping that was found may not be its first.
+  for (const Address start : {address_of(found.dlfo_map_start), found.dlfo_link_map->l_addr}) {
+    const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(start);
+    if (is_readable(start) && std::memcmp(header->e_ident, ELFMAG, SELFMAG) == 0) {
+      return {reinterpret_cast<const ElfW(Phdr)*>(start + header->e_phoff), header->e_phnum};
+    }
+  }
+  return {};
+}
+
+void read_build_id(const ElfW(Phdr) & notes, Module& module) {
+  const std::size_t alignment = std::max<std::size_t>(notes.p_align, 4);
+  const Address end = module.bias + notes.p_vaddr + notes.p_memsz;
+  for (Address at = module.bias + notes.p_vaddr; at + sizeof(ElfW(Nhdr)) <= end;) {
+    const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(at);
+    const Address name = at + sizeof(note);
+    const Address payload = round_up(name + note.n_namesz, alignment);
+    at = round_up(payload + note.n_descsz, alignment);
+    if (note.n_type == NT_GNU_BUILD_ID && at <= end &&
+        note.n_descsz <= module.identity.build_id.size() &&
+        std::string_view(reinterpret_cast<const char*>(name)) == "GNU") {
+      std::copy_n(reinterpret_cast<const char*>(payload), note.n_descsz,
+                  module.identity.build_id.data());
+      module.identity.build_id_bytes = note.n_descsz;
+    }
+  }
+}
+
+// The path in a line of /proc/self/maps, if the line covers `address`.
+std::string_view path_if_mapped(std::string_view line, Address address) {
+  Address begin = 0;
+  Address end = 0;
+  const char* dash = std::from_chars(line.begin(), line.end(), begin, 16).ptr;
+  std::from_chars(dash + 1, line.end(), end, 16);
+  if (address < begin || address >= end) return {};
+  line.remove_prefix(std::min(line.find_first_of("/["), line.size()));
+  return line;
+}
+
+// The loader has no path for the executable, and may have one relative to a folder long since left.
+std::string_view mapped_path(Address address) {
+  static char buffer[2 * PATH_MAX];
+  const long maps = system_call(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+  std::string_view path;
+  for (std::string_view unread; maps >= 0 && path.empty();) {
+    if (const std::size_t newline = unread.find('\n'); newline != std::string_view::npos) {
+      path = path_if_mapped({unread.data(), newline}, address);
+      unread.remove_prefix(newline + 1);
+      continue;
+    }
+    char* const room = std::ranges::copy(unread, buffer).out;
+    const long bytes = system_call(SYS_read, maps, room, std::end(buffer) - room);
+    if (bytes <= 0) break;
+    unread = {buffer, unread.size() + bytes};
+  }
+  system_call(SYS_close, maps);
+  return path;
+}
+
+}  // namespace
+
+bool read_program_headers(const dl_find_object& found, Module& module) {
+  module.loader_entry = found.dlfo_link_map;
+  module.bias = found.dlfo_link_map->l_addr;
+  module.begin = ~Address{0};
+  for (const ElfW(Phdr) & header : program_headers(found)) {
+    if (header.p_type == PT_NOTE) read_build_id(header, module);
+    if (header.p_type != PT_LOAD) continue;
+    module.begin = std::min(module.begin, module.bias + header.p_vaddr);
+    module.end = std::max(module.end, module.bias + header.p_vaddr + header.p_memsz);
+  }
+  module.tables = {.header = static_cast<const std::uint8_t*>(found.dlfo_eh_frame),
+                   .begin = reinterpret_cast<const std::uint8_t*>(module.begin),
+                   .end = reinterpret_cast<const std::uint8_t*>(module.end)};
+  return module.begin < module.end;
+}
+
+void find_module_file(Module& module) {
+  module.path = module.loader_entry->l_name;
+  if (!module.path.starts_with('/')) module.path = mapped_path(module.begin);
+
+  static char terminated[2 * PATH_MAX];
+  *std::copy_n(module.path.data(), std::min(module.path.size(), sizeof(terminated) - 1),
+               terminated) = '\0';
+  struct stat status {};
+  if (system_call(SYS_newfstatat, AT_FDCWD, terminated, &status, 0) == 0) {
+    module.identity.file_size = status.st_size;
+    module.identity.modified_ns = static_cast<std::int64_t>(raw::nanoseconds(status.st_mtim));
+  }
+}
+
+}  // namespace stint::runtime

@@ -1,0 +1,16 @@
+// Tells which file a loaded module came from, exactly enough that no other build is taken for it.
+#pragma once
+
+#include <link.h>
+
+#include "runtime/modules.h"
+
+namespace stint::runtime {
+
+// Fills in the module's address range and build id. The caller holds a LibcCall.
+bool read_program_headers(const dl_find_object& found, Module& module);
+
+// Fills in its absolute path, size and date. The caller holds a LibcCall.
+void find_module_file(Module& module);
+
+}  // namespace stint::runtime

@@ -1,0 +1,146 @@
+#include "runtime/process.h"
+
+#include <cxxabi.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "runtime/calibration.h"
+#include "runtime/fork.h"
+#include "runtime/handover.h"
+#include "runtime/jumps.h"
+#include "runtime/lock.h"
+#include "runtime/patching.h"
+#include "runtime/sampler.h"
+#include "runtime/scopes.h"
+#include "runtime/waiting.h"
+
+namespace stint::runtime {
+namespace {
+
+constexpr std::size_t kLargestMainStack = std::size_t{4} << 30;
+
+bool recording;
+std::string_view command_line;
+
+// Copied, because programs overwrite their arguments.
+void keep_command_line(int argc, char** argv) {
+  std::size_t bytes = 0;
+  for (int index = 0; index < argc; ++index) bytes += std::string_view(argv[index]).size() + 1;
+  char* const text = allocate<char>(bytes);
+  if (text == nullptr || bytes == 0) return;
+  char* end = text;
+  for (int index = 0; index < argc; ++index) {
+    end = std::ranges::copy(std::string_view(argv[index]), end).out;
+    *end++ = raw::kWordSeparator;
+  }
+  command_line = {text, bytes - 1};
+}
+
+// The arguments lie just above the first frame.
+StackRange main_stack(char** argv) {
+  rlimit limit{};
+  system_call(SYS_getrlimit, RLIMIT_STACK, &limit);
+  const Address high = address_of(argv);
+  return {high - std::min<std::size_t>(limit.rlim_cur, kLargestMainStack), high};
+}
+
+void calibrate_once(Thread& thread, raw::HookKind hook) {
+  if (image->hook_costs[static_cast<std::size_t>(hook)].calls == 0) calibrate(thread, hook);
+}
+
+// This runs before libc's own constructor, so getenv does not work yet.
+[[gnu::constructor]] void start_recording(int argc, char** argv, char** environment) {
+  find_jump_functions();
+  if (!join_session(environment)) return;
+  VectorRegisters::detect();
+  keep_command_line(argc, argv);
+  follow_forks();
+  if (start_image(main_stack(argv), false)) set_sampling(true);
+}
+
+// Hooks go on working afterwards, for the destructors that are still to come.
+void finish_image(void* /*unused*/) {
+  if (!recording || image->pid != system_call(SYS_getpid)) return;
+  Thread& self = current_thread();
+  if (self.busy == 0) {
+    const Busy busy(self, address_of(&self));
+    advance_and_read_cpu_clock(self, now());
+  }
+  const raw::Ticks end = now();
+  for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    if (thread->end != 0) continue;
+    read_thread_name(*thread);
+    if (thread != &self) note_final_wait(*thread, end);
+  }
+  image->end = end;
+  hand_over_to_collector();
+}
+
+// Registered first and for no library, so it runs last: after all destructors.
+[[gnu::constructor]] void register_exit_handler() {
+  __cxxabiv1::__cxa_atexit(finish_image, nullptr, nullptr);
+}
+
+}  // namespace
+
+bool is_recording() { return recording; }
+
+bool start_image(StackRange stack, bool forked) {
+  const raw::Image inherited = *image;
+  recording = open_arena(session_folder, now());
+  if (!recording) {
+    detach_thread();
+    return false;
+  }
+  image->command = append_text(command_line);
+  image->forked = forked;
+  image->sampled = inherited.sampled;
+  image->has_function_hooks = inherited.has_function_hooks;
+  image->hook_costs = inherited.hook_costs;
+  republish_counters(inherited.counters);
+  admit_collector();
+  start_threads(stack);
+  return true;
+}
+
+void note_function_hooks(Thread& thread, raw::HookKind hook) {
+  if (thread.tree.calibration_root()->site_state().open > 0) return;
+  calibrate_once(thread, hook);
+  if (image->has_function_hooks) return;
+  image->has_function_hooks = true;
+  set_sampling(true);
+}
+
+void note_scopes(Thread& thread) {
+  calibrate_once(thread, raw::HookKind::scope);
+  if (image->sampled && !image->has_function_hooks && session.sampling != raw::Sampling::on) {
+    set_sampling(false);
+  }
+}
+
+STINT_EXPORT void stint_attach_module(const abi::StubModule* stub) {
+  Thread& thread = current_thread();
+  if (!recording || thread.busy != 0) return;
+  const Busy busy(thread, address_of(&stub));
+  advance(thread, now());
+
+  retire_unloaded_modules();
+  Module& module = module_at(address_of(stub));
+  if (!module.contains(address_of(stub))) return;
+  module.tail_call_trampoline = stub->tail_call_trampoline;
+  module.is_attached = true;
+  __builtin_memcpy(stub->calls, &kScopeCalls, std::min(stub->calls_size, sizeof(kScopeCalls)));
+  if (!hook_module(module, *stub)) {
+    note_problem(raw::Problem::unpatchable_module);
+  } else if (!module.functions.empty()) {
+    note_function_hooks(thread, raw::HookKind::sled);
+  }
+  skip_overhead(thread);
+}
+
+STINT_EXPORT void stint_detach_module(const abi::StubModule* stub) {
+  if (recording) release_module(module_at(address_of(stub)));
+}
+
+}  // namespace stint::runtime

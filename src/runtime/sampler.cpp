@@ -1,0 +1,146 @@
+// The timer sends a signal that glibc keeps for itself, and that programs therefore cannot block,
+// wait for or reset. The kernel raises CPU timers only on the way back to user code, so no system
+// call is ever interrupted.
+#include "runtime/sampler.h"
+
+#include <ctime>
+#include <utility>
+
+#include "runtime/frames.h"
+#include "runtime/lock.h"
+#include "runtime/patching.h"
+
+namespace stint::runtime {
+namespace {
+
+constexpr int kSamplingSignal = 33;  // SIGSETXID, with which glibc applies setuid to all threads.
+// The kernel checks timers once a tick, so in practice each tick gives a sample.
+constexpr long kIntervalNs = 900'000;
+// The program's SA_ONSTACK handlers run here too, if it has no alternate stack of its own.
+constexpr std::size_t kSignalStackBytes = std::size_t{256} * 1024;
+
+using Handler = void (*)(int, siginfo_t*, void*);
+
+// The kernel's own layout: libc's sigaction refuses this signal.
+struct KernelSignalAction {
+  Handler handler;
+  unsigned long flags;
+  void (*restorer)();
+  std::uint64_t mask;
+};
+constexpr unsigned long kHasRestorer = 0x04000000;
+
+std::atomic<Handler> glibc_handler;
+
+bool may_sample() {
+  return session.sampling == raw::Sampling::on ||
+         (session.sampling == raw::Sampling::automatic && !session.time_all);
+}
+
+void take_sample(Thread& thread, unwind::Registers registers) {
+  advance_and_read_cpu_clock(thread, now());
+  const std::uint64_t cpu_ns = thread.last_reading.cpu_ns;
+  const raw::Ticks weight = ticks_from_ns(cpu_ns - std::exchange(thread.sampling.cpu_ns, cpu_ns));
+
+  // Time in hooks is taken off by calibration, so it must not be divided as well.
+  const Code& leaf = code_at(registers.pc);
+  if (leaf.is_stint || (leaf.function != nullptr && is_hook_instruction(registers.pc))) return;
+
+  if (thread.stack.contains(registers.sp)) end_overwritten_frames(thread);
+  std::size_t unwound_frames = 0;
+  Node* node = node_for_stack(thread, registers, true, unwound_frames);
+  if (Sample* sample = thread.tree.sample(node, leaf)) {
+    ++sample->count;
+    sample->weight += weight;
+  }
+  watch_demoted_functions(thread, {thread.unwound, unwound_frames}, weight);
+  finish_demotions();
+}
+
+void on_sampling_signal(int signal, siginfo_t* info, void* context) {
+  if (info->si_code != SI_TIMER) {
+    if (const Handler handler = glibc_handler) handler(signal, info, context);
+    return;
+  }
+  Thread* thread = this_thread;
+  if (thread == nullptr || thread == &unrecorded_thread) return;
+  if (thread->busy != 0) {
+    thread->sampling.cpu_ns = read_cpu_clock(CLOCK_THREAD_CPUTIME_ID);
+    return;
+  }
+  const Busy busy(*thread, address_of(&thread));
+  take_sample(*thread, interrupted_registers(*static_cast<ucontext_t*>(context)));
+  skip_overhead(*thread);
+}
+
+void create_timer(Thread& thread) {
+  if (thread.sampling.has_timer) return;
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = kSamplingSignal;
+  event._sigev_un._tid = thread.id;
+  // Expiring at once gives even the shortest thread its fair chance of meeting a tick.
+  const itimerspec schedule{.it_interval = {0, kIntervalNs}, .it_value = {0, 1'000}};
+  thread.sampling.cpu_ns = read_cpu_clock(cpu_clock_of(thread));
+  thread.sampling.has_timer =
+      system_call(SYS_timer_create, cpu_clock_of(thread), &event, &thread.sampling.timer) == 0 &&
+      system_call(SYS_timer_settime, thread.sampling.timer, 0, &schedule, nullptr) == 0;
+  if (!thread.sampling.has_timer) note_problem(raw::Problem::no_sampling_timer);
+}
+
+}  // namespace
+
+void set_sampling(bool on) {
+  on = on && may_sample();
+  const Lock lock;
+  if (image->sampled == on) return;
+  image->sampled = on;
+  reclaim_sampling_signal();
+  for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    if (!on) {
+      stop_sampling_thread(*thread);
+    } else if (thread->end == 0) {
+      create_timer(*thread);
+    }
+  }
+}
+
+void start_sampling_thread(Thread& thread) {
+  if (!may_sample()) return;
+  // With a stack of its own, a sample cannot overflow a thread's or a fiber's.
+  if (thread.sampling.signal_stack == nullptr) {
+    thread.sampling.signal_stack = map_pages(kSignalStackBytes);
+  }
+  stack_t present{};
+  system_call(SYS_sigaltstack, nullptr, &present);
+  if ((present.ss_flags & SS_DISABLE) != 0 && thread.sampling.signal_stack != nullptr) {
+    const stack_t own = sampler_signal_stack(thread);
+    system_call(SYS_sigaltstack, &own, nullptr);
+  }
+  reclaim_sampling_signal();
+  if (image->sampled) create_timer(thread);
+}
+
+void stop_sampling_thread(Thread& thread) {
+  if (std::exchange(thread.sampling.has_timer, false)) {
+    system_call(SYS_timer_delete, thread.sampling.timer);
+  }
+}
+
+void reclaim_sampling_signal() {
+  if (!may_sample()) return;
+  KernelSignalAction action{};
+  system_call(SYS_rt_sigaction, kSamplingSignal, nullptr, &action, sizeof(action.mask));
+  if (action.handler == on_sampling_signal) return;
+  if ((action.flags & SA_SIGINFO) != 0) glibc_handler = action.handler;
+  action = {on_sampling_signal, SA_SIGINFO | SA_RESTART | SA_ONSTACK | kHasRestorer,
+            stint_signal_return, SignalsBlocked::kMask};
+  system_call(SYS_rt_sigaction, kSamplingSignal, &action, nullptr, sizeof(action.mask));
+}
+
+stack_t sampler_signal_stack(const Thread& thread) {
+  if (thread.sampling.signal_stack == nullptr) return {nullptr, SS_DISABLE, 0};
+  return {thread.sampling.signal_stack, 0, kSignalStackBytes};
+}
+
+}  // namespace stint::runtime

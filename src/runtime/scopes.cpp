@@ -1,0 +1,126 @@
+#include "runtime/scopes.h"
+
+#include "runtime/hooks.h"
+#include "runtime/process.h"
+
+namespace stint::runtime {
+namespace {
+
+const char* or_placeholder(const char* name) { return name != nullptr ? name : "(null)"; }
+
+[[gnu::noinline]] void begin_carefully(Thread& thread, const char* name, bool is_literal,
+                                       Address block, unwind::Registers caller) {
+  // A jump out of a block skips its end; entering the block again shows that it is over.
+  if (block != 0 && thread.top->identity == block) end_frames_from(thread, thread.top);
+  note_scopes(thread);
+  if (Site* site = thread.tree.named_site(raw::SiteKind::scope, name, is_literal)) {
+    const Code& code = code_at(caller.pc - 1);
+    site->code_begin = code.function_start;
+    site->code_size = code.function_size;
+    if (enter_carefully(thread, *site, caller, caller.sp | kNoSlot, block)) {
+      thread.top[-1].node->site_state().holds_scopes = true;
+    }
+  }
+  skip_overhead(thread);
+}
+
+void begin_scope(const char* name, int is_literal, void* block) {
+  const Address sp = address_of(__builtin_dwarf_cfa());
+  name = or_placeholder(name);
+  Thread& thread = current_thread();
+  if (thread.busy != 0) [[unlikely]] {
+    count_while_busy(thread, name_key(raw::SiteKind::scope, name, is_literal != 0),
+                     raw::HookKind::scope);
+    return;
+  }
+  const Busy busy(thread, sp);
+  advance(thread, now());
+  const Frame* top = thread.top;
+  // Frames in between matter only to samples.
+  const bool is_plain = sp <= top->fence && sp >= thread.stack.low && top != thread.last_frame &&
+                        (block == nullptr || top->identity != address_of(block)) &&
+                        (!image->sampled || top->node->site_state().is_called_from(
+                                                address_of(__builtin_return_address(0))));
+  Node* node = is_plain ? thread.tree.timed_child(
+                              top->node, name_key(raw::SiteKind::scope, name, is_literal != 0))
+                        : nullptr;
+  if (node == nullptr) [[unlikely]] {
+    begin_carefully(thread, name, is_literal != 0, address_of(block), caller_registers());
+    return;
+  }
+  push_frame(thread, node, sp | kNoSlot, sp, address_of(block));
+  ++node->calls;
+}
+
+[[gnu::noinline]] void end_carefully(Thread& thread, Address block) {
+  for (Frame* frame = thread.top; frame != thread.frames; --frame) {
+    if (!is_scope(*frame) || frame->identity != block) continue;
+    advance(thread, now());
+    end_frame_in_the_middle(thread, frame);
+    skip_overhead(thread);
+    return;
+  }
+  note_problem(raw::Problem::end_without_begin);
+}
+
+void end_scope(const void* block) {
+  Thread& thread = current_thread();
+  if (thread.busy != 0) [[unlikely]] {
+    return;
+  }
+  const Busy busy(thread, address_of(__builtin_dwarf_cfa()));
+  // Among the frames above the root, only a scope's identity is null or the address of a block.
+  if (thread.top->identity != address_of(block) || thread.top == thread.frames) [[unlikely]] {
+    end_carefully(thread, address_of(block));
+    return;
+  }
+  advance(thread, now());
+  end_frame(thread, raw::HookKind::scope);
+}
+
+// Calls `use` with the site, unless a signal handler has interrupted the runtime.
+template <typename Use>
+[[gnu::always_inline]] inline void with_site(raw::SiteKind kind, const char* name, int is_literal,
+                                             Use use) {
+  Thread& thread = current_thread();
+  if (thread.busy != 0) {
+    if (&thread != &unrecorded_thread) note_problem(raw::Problem::dropped_in_signal_handler);
+    return;
+  }
+  const Busy busy(thread, address_of(&name));
+  if (Site* site = thread.tree.named_site(kind, or_placeholder(name), is_literal != 0)) {
+    use(thread, *site);
+  }
+}
+
+void note_mark(const char* name, int is_literal) {
+  with_site(raw::SiteKind::mark, name, is_literal, [](Thread&, Site& site) { ++site.untimed; });
+}
+
+// Counters arrive by an ordinary call, so here alone the runtime may use floating point.
+[[gnu::target("sse2"), gnu::noinline]] void add_to_gauge(raw::Gauge& gauge, const double& value) {
+  if (gauge.count == 0 || value < gauge.minimum) gauge.minimum = value;
+  if (gauge.count == 0 || value > gauge.maximum) gauge.maximum = value;
+  gauge.sum += value;
+  gauge.last = value;
+  ++gauge.count;
+}
+
+[[gnu::noinline]] void note_counter_value(const char* name, int is_literal, const double& value) {
+  with_site(raw::SiteKind::counter, name, is_literal, [&](Thread& thread, Site& site) {
+    raw::Gauge* gauge = thread.tree.gauge(site);
+    if (gauge == nullptr) return;
+    gauge->last_time = now();
+    add_to_gauge(*gauge, value);
+  });
+}
+
+[[gnu::target("sse2")]] void note_counter(const char* name, int is_literal, double value) {
+  note_counter_value(name, is_literal, value);
+}
+
+}  // namespace
+
+const stint_calls_ kScopeCalls = {begin_scope, end_scope, note_mark, note_counter};
+
+}  // namespace stint::runtime

@@ -1,0 +1,37 @@
+#include "runtime/stack_walk.h"
+
+#include "runtime/lock.h"
+
+namespace stint::runtime {
+namespace {
+
+// Stands for all code outside any module, such as a JIT's, whose addresses mean nothing later.
+Code foreign_code;
+
+}  // namespace
+
+Table<Code> known_code;
+
+const Code& learn_code(Address pc) {
+  const Lock lock;
+  Module& module = module_at(pc);
+  auto* code = module.contains(pc) ? allocate<Code>() : nullptr;
+  if (code == nullptr) {
+    foreign_code.module = &module_at(0);
+    return foreign_code;
+  }
+
+  const unwind::Frame frame = unwind::find_frame(module.tables, pc);
+  const Address start = frame.function_size != 0 ? frame.function_start : pc;
+  *code = {.pc = pc,
+           .rule = frame.rule,
+           .module = &module,
+           .function_start = start,
+           .function = module.function_within(start, start + frame.function_size),
+           .function_size = frame.function_size,
+           .is_stint = module.is_runtime || start == address_of(module.tail_call_trampoline)};
+  known_code.insert(code);
+  return *code;
+}
+
+}  // namespace stint::runtime

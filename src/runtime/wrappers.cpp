@@ -1,0 +1,131 @@
+// The libc functions through which the runtime learns of threads, signal stacks and unloading.
+#include <pthread.h>
+#include <threads.h>
+
+#include <cerrno>
+
+#include "runtime/lock.h"
+#include "runtime/next_symbol.h"
+#include "runtime/process.h"
+#include "runtime/sampler.h"
+
+namespace stint::runtime {
+namespace {
+
+struct ThreadStart {
+  void* (*routine)(void*);
+  void* argument;
+  std::size_t stack_bytes;
+  std::uint64_t signal_mask;
+  bool has_signal_mask;
+  ThreadStart* next_free;
+};
+ThreadStart* free_starts;
+
+ThreadStart* take_start() {
+  const Lock lock;
+  ThreadStart* start = free_starts;
+  if (start == nullptr) return allocate<ThreadStart>();
+  free_starts = start->next_free;
+  return start;
+}
+
+void give_back(ThreadStart* start) {
+  const Lock lock;
+  start->next_free = free_starts;
+  free_starts = start;
+}
+
+// Until it attaches, a new thread counts into its creator's block, so no handler may run before.
+void* run_thread(void* boxed) {
+  const ThreadStart start = *static_cast<ThreadStart*>(boxed);
+  {
+    const Lock lock;
+    give_back(static_cast<ThreadStart*>(boxed));
+    attach_thread(start.stack_bytes, address_of(start.routine));
+  }
+  if (start.has_signal_mask) SignalsBlocked::restore(start.signal_mask);
+  return start.routine(start.argument);
+}
+
+std::size_t stack_size_in(const pthread_attr_t* attributes) {
+  pthread_attr_t defaults;
+  pthread_attr_init(&defaults);
+  std::size_t bytes = 0;
+  pthread_attr_getstacksize(attributes != nullptr ? attributes : &defaults, &bytes);
+  pthread_attr_destroy(&defaults);
+  return bytes;
+}
+
+bool sets_signal_mask(const pthread_attr_t* attributes) {
+  sigset_t mask;
+  return attributes != nullptr && pthread_attr_getsigmask_np(attributes, &mask) == 0;
+}
+
+// Calls `int create(routine, argument)` so that the thread attaches before it runs `routine`.
+template <typename Create>
+int create_attached(const pthread_attr_t* attributes, void* (*routine)(void*), void* argument,
+                    Create create) {
+  ThreadStart* start = is_recording() ? take_start() : nullptr;
+  if (start == nullptr) return create(routine, argument);
+  // The thread inherits this mask. glibc's own signals stay open: it may need them meanwhile.
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &previous);
+  *start = {routine,
+            argument,
+            stack_size_in(attributes),
+            previous.__val[0],
+            !sets_signal_mask(attributes),
+            nullptr};
+  const int error = create(run_thread, start);
+  if (error != 0) give_back(start);
+  reclaim_sampling_signal();
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  return error;
+}
+
+}  // namespace
+
+STINT_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                                void* (*routine)(void*), void* argument) noexcept {
+  static NextSymbol<int(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*)> create{
+      "pthread_create"};
+  return create_attached(attributes, routine, argument, [&](void* (*start)(void*), void* data) {
+    return create(thread, attributes, start, data);
+  });
+}
+
+// The two kinds of routine differ only in how much of the result register counts.
+STINT_EXPORT int thrd_create(thrd_t* thread, thrd_start_t routine, void* argument) {
+  static NextSymbol<int(thrd_t*, thrd_start_t, void*)> create{"thrd_create"};
+  return create_attached(nullptr, reinterpret_cast<void* (*)(void*)>(address_of(routine)), argument,
+                         [&](void* (*start)(void*), void* data) {
+                           return create(thread, reinterpret_cast<thrd_start_t>(address_of(start)),
+                                         data);
+                         });
+}
+
+// Hides the sampler's stack from the program, and puts it back when the program drops its own.
+STINT_EXPORT int sigaltstack(const stack_t* wanted, stack_t* previous) noexcept {
+  const stack_t own =
+      sampler_signal_stack(this_thread != nullptr ? *this_thread : unrecorded_thread);
+  if (wanted != nullptr && wanted->ss_flags == SS_DISABLE) wanted = &own;
+  const long result = system_call(SYS_sigaltstack, wanted, previous);
+  if (result < 0) {
+    errno = static_cast<int>(-result);
+    return -1;
+  }
+  if (previous != nullptr && previous->ss_sp == own.ss_sp) *previous = {nullptr, SS_DISABLE, 0};
+  return 0;
+}
+
+STINT_EXPORT int dlclose(void* handle) noexcept {
+  static NextSymbol<int(void*)> close_library{"dlclose"};
+  const int result = close_library(handle);
+  retire_unloaded_modules();
+  return result;
+}
+
+}  // namespace stint::runtime

@@ -1,0 +1,36 @@
+// The machine code in sleds. After load, each switch is one store within an aligned eight-byte word
+// that leaves instruction boundaries alone, so other threads may be running the code meanwhile.
+#pragma once
+
+#include <cstddef>
+
+#include "format/stub_abi.h"
+#include "runtime/x86_64/cpu.h"
+
+namespace stint::runtime {
+
+struct Sled {
+  Address address;
+  abi::SledKind kind;
+};
+
+inline constexpr std::size_t kLongestSled = 11;
+
+// Rewrites a sled as the compiler left it to call its hook. No thread may be running it.
+void install_sled(Sled sled);
+
+// The address that the entry's hook returns to, which is the key of the function's sites.
+Address entry_hook_return(Address entry);
+
+// Whether the entry sled is aligned so that it can be switched.
+bool can_switch_entry(Address entry);
+void switch_entry_to_hook(Address entry);
+void switch_entry_to_counter(Address entry, std::size_t counter);
+void switch_exit(Sled sled, bool hooked);
+
+// Whether the instruction that follows a tail-call sled jumps straight to a timed function.
+bool jumps_to_timed_function(Address after_hook);
+
+bool is_hook_instruction(Address pc);
+
+}  // namespace stint::runtime

@@ -1,0 +1,66 @@
+// Linked into every instrumented executable and shared library. It introduces the module to the
+// runtime if one is loaded, and otherwise does nothing.
+#include <dlfcn.h>
+#include <stint.h>
+
+#include <cstdlib>
+
+#include "format/stub_abi.h"
+
+using stint::abi::SledRow;
+using stint::abi::XrayRow;
+
+extern "C" {
+
+// The linker defines these for the module's own tables, if it has them.
+#define TABLE_BOUND(name) __asm__(name) __attribute__((weak, visibility("hidden")))
+extern const SledRow sleds_begin[] TABLE_BOUND("__start_stint_sleds");
+extern const SledRow sleds_end[] TABLE_BOUND("__stop_stint_sleds");
+extern const XrayRow xray_begin[] TABLE_BOUND("__start_xray_instr_map");
+extern const XrayRow xray_end[] TABLE_BOUND("__stop_xray_instr_map");
+// gcc drops the visibility of a declaration that has an assembler name.
+__asm__(".hidden __start_stint_sleds, __stop_stint_sleds");
+__asm__(".hidden __start_xray_instr_map, __stop_xray_instr_map");
+
+[[gnu::visibility("hidden")]] void stint_tail_call_trampoline();
+
+stint_calls_ stint_runtime_;
+}
+
+namespace {
+
+const stint::abi::StubModule kModule = {
+    .size = sizeof(stint::abi::StubModule),
+    .sleds_begin = sleds_begin,
+    .sleds_end = sleds_end,
+    .xray_begin = xray_begin,
+    .xray_end = xray_end,
+    .tail_call_trampoline = stint_tail_call_trampoline,
+    .calls = &stint_runtime_,
+    .calls_size = sizeof(stint_runtime_),
+};
+
+stint::abi::ModuleCallback* detach_module;
+
+stint::abi::ModuleCallback* find(const char* symbol) {
+  return reinterpret_cast<stint::abi::ModuleCallback*>(dlsym(RTLD_DEFAULT, symbol));
+}
+
+void attach() {
+  // A failed dlsym allocates and sets dlerror, which an unprofiled program should not see.
+  if (secure_getenv(stint::abi::kSessionVariable) == nullptr) return;
+  auto* const attach_module = find(stint::abi::kAttachSymbol);
+  if (attach_module == nullptr) return;
+  detach_module = find(stint::abi::kDetachSymbol);
+  attach_module(&kModule);
+}
+
+void detach() {
+  if (detach_module != nullptr) detach_module(&kModule);
+}
+
+// Priority 0: before the module's constructors, and after its destructors.
+[[gnu::used, gnu::section(".init_array.00000")]] void (*first)() = attach;
+[[gnu::used, gnu::section(".fini_array.00000")]] void (*last)() = detach;
+
+}  // namespace
