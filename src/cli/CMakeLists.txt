@@ -7,6 +7,7 @@ target_link_libraries(stint_cli PUBLIC
   CLI11::CLI11
   stint_import
   stint_model
+  stint_record
   stint_report
   stint_store
 )
@@ -14,4 +15,5 @@ target_link_libraries(stint_cli PUBLIC
 add_executable(stint main.cpp)
 target_link_libraries(stint PRIVATE stint_cli)
 set_target_properties(stint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${STINT_BIN_DIR})
+add_dependencies(stint calibration_probe stint_assembler stint_runtime stint_start_object)
 install(TARGETS stint DESTINATION bin)

@@ -9,14 +9,20 @@ namespace stint::cli {
 inline constexpr const char* kSummary =
     "Profile C and C++ programs: exact call counts, true times and the heap.";
 
+Command cc_command();
+Command run_command();
+Command calibrate_command();
 Command report_command();
 Command replay_command();
 
 // In the order that --help lists them.
 inline std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(cc_command());
+  commands.push_back(run_command());
   commands.push_back(report_command());
   commands.push_back(replay_command());
+  commands.push_back(calibrate_command());
   return commands;
 }
 

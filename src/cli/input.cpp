@@ -13,7 +13,9 @@
 #include "import/decimal.h"
 #include "import/folded.h"
 #include "model/trace.h"
+#include "record/session.h"
 #include "store/profile_file.h"
+#include "store/raw_recording.h"
 #include "support/error.h"
 #include "support/mapped_file.h"
 #include "support/text.h"
@@ -171,6 +173,13 @@ Input::Input(const std::string& path, const InputOptions& options, Events events
   const TypedTime from = parse_time("--from", options.from, Window{}.from);
   const TypedTime to = parse_time("--to", options.to, Window{}.to);
   if (from.amount >= to.amount) throw Error("--to must be later than --from");
+
+  if (const std::string folder = locate_recording(path); is_raw_recording(folder)) {
+    name_ = path;
+    profile_ = RawRecording(folder).read();
+    if (has_window(options)) profile_ = trace().summarize();
+    return;
+  }
 
   bytes_ = std::make_unique<ByteStream>(path);
   name_ = bytes_->name();

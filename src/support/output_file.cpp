@@ -38,6 +38,10 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (!file_) throw errno_error(path_, "write");
 }
 
+OutputFile OutputFile::standard_error() {
+  return {"standard error", Descriptor(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0))};
+}
+
 OutputFile::~OutputFile() {
   if (!temporary_.empty()) unlink(temporary_.c_str());
 }

@@ -17,6 +17,7 @@ class OutputFile {
  public:
   // An empty path or "-" is standard output. Throws at once if the path cannot be written.
   explicit OutputFile(std::string path);
+  static OutputFile standard_error();
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -38,6 +39,8 @@ class OutputFile {
 
  private:
   static constexpr std::size_t kBufferBytes = std::size_t{256} * 1024;
+
+  OutputFile(std::string name, Descriptor file) : path_(std::move(name)), file_(std::move(file)) {}
 
   void flush_if_full() {
     if (buffer_.size() >= kBufferBytes) flush();

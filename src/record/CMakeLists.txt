@@ -1,0 +1,1 @@
+stint_folder(record stint_store)

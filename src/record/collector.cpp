@@ -1,0 +1,164 @@
+#include "record/collector.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <chrono>
+#include <csignal>
+#include <set>
+#include <thread>
+
+#include "record/live_images.h"
+#include "record/output_names.h"
+#include "store/profile_file.h"
+#include "store/raw_recording.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace stint {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kLookInterval = 4ms;
+constexpr auto kLauncherPatience = 500ms;
+constexpr auto kDescendantInterval = 50ms;
+
+template <typename Field>
+Field current(const Field& shared) {
+  return __atomic_load_n(&shared, __ATOMIC_ACQUIRE);
+}
+
+void discard_output_to(int descriptor) {
+  const Descriptor nothing(open("/dev/null", O_RDWR));
+  dup2(nothing.get(), descriptor);
+}
+
+class Collector {
+ public:
+  Collector(Session& session, const RecordOptions& options, pid_t launcher)
+      : session_(session), options_(options), launcher_(launcher), images_(session.folder()) {}
+
+  void run() {
+    wait_for_program();
+    if (current(header().outcome) == raw::Outcome::not_started) return session_.remove();
+
+    if (image_files(session_.folder()).empty()) {
+      session_.remove();
+      header().outcome = raw::Outcome::collected;
+      throw Error(
+          "{}: nothing was recorded, as the runtime could not be loaded: the program is static, "
+          "setuid or not x86-64; link it dynamically and run it without setuid",
+          printable(options_.command.front()));
+    }
+
+    const bool has_descendants = images_.any_running_except(header().pid);
+    const Profile profile = finish();
+    if (!has_descendants) session_.remove();
+    header().outcome = raw::Outcome::collected;
+    if (options_.on_finished) options_.on_finished(profile, {written_.begin(), written_.end()});
+    discard_output_to(STDERR_FILENO);
+    session_.release_lock();
+    if (!has_descendants) return;
+
+    // A daemon's work goes into the same file when it ends.
+    while (images_.any_running_except(0)) std::this_thread::sleep_for(kDescendantInterval);
+    finish();
+    session_.remove();
+  }
+
+ private:
+  raw::Session& header() const { return session_.header(); }
+
+  // Without a launcher, a program that exits waits for the file first.
+  bool has_reached_exit() { return launcher_ == 0 && images_.has_reached_exit(header().pid); }
+
+  void wait_for_program() {
+    const Descriptor program(static_cast<int>(syscall(SYS_pidfd_open, header().pid, 0)));
+    pollfd exited{program.get(), POLLIN, 0};
+    while (program && poll(&exited, 1, kLookInterval.count()) <= 0 && !has_reached_exit()) {
+    }
+    header().end = session_.now();
+
+    // Only the launcher can learn the program's status.
+    const auto deadline = std::chrono::steady_clock::now() + kLauncherPatience;
+    while (launcher_ != 0 && current(header().outcome) == raw::Outcome::running &&
+           is_running(launcher_) && std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::sleep_for(50us);
+    }
+  }
+
+  void write(const Profile& profile, const std::string& path) {
+    OutputFile file(path);
+    write_profile(profile, file);
+    file.commit();
+    written_.insert(path);
+  }
+
+  Profile finish() {
+    RawRecording recording(session_.folder());
+    Profile profile = recording.read();
+    if (!options_.output) return profile;
+    if (is_per_process(*options_.output)) {
+      for (const int pid : recording.pids()) {
+        write(recording.read(pid), name_for_process(*options_.output, pid));
+      }
+    } else if (!options_.output->empty()) {
+      write(profile, *options_.output);
+    } else {
+      write(profile,
+            written_.empty() ? claim_new_name(options_.command.front()) : *written_.begin());
+    }
+    return profile;
+  }
+
+  Session& session_;
+  const RecordOptions& options_;
+  pid_t launcher_;
+  LiveImages images_;
+  std::set<std::string> written_;
+};
+
+// Readers of the program's pipes wait for every writer, and this process must not be one.
+void let_go_of_inherited_state(const Session& session) {
+  setsid();
+  discard_output_to(STDIN_FILENO);
+  discard_output_to(STDOUT_FILENO);
+  const auto lock = static_cast<unsigned>(session.lock_descriptor());
+  close_range(STDERR_FILENO + 1, lock - 1, 0);
+  close_range(lock + 1, ~0U, 0);
+  // A service manager signals every process of a unit; the collector ends when the program does.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+}
+
+[[noreturn]] void collect(Session& session, const RecordOptions& options, pid_t launcher) {
+  let_go_of_inherited_state(session);
+  try {
+    Collector(session, options, launcher).run();
+  } catch (const std::exception& error) {
+    const bool is_kept = std::filesystem::exists(session.folder());
+    fmt::print(stderr, "stint: {}{}\n", error.what(),
+               is_kept ? "; the raw recording is kept in " + session.folder().string() : "");
+  }
+  _exit(0);
+}
+
+}  // namespace
+
+void start_collector(Session& session, const RecordOptions& options) {
+  const pid_t launcher = session.header().has_launcher ? getppid() : 0;
+  session.header().pid = getpid();
+  const pid_t between = fork();
+  if (between == 0) {
+    const pid_t collector = fork();
+    if (collector == 0) collect(session, options, launcher);
+    session.header().collector = std::max(collector, 0);
+    _exit(0);
+  }
+  if (between > 0) waitpid(between, nullptr, 0);
+  if (session.header().collector == 0) throw errno_error("the collector", "start");
+}
+
+}  // namespace stint

@@ -1,0 +1,21 @@
+// Reads a compiler's command line far enough to know what it does.
+#pragma once
+
+#include <cstdint>
+
+#include "record/process.h"
+
+namespace stint {
+
+struct CompilerCall {
+  enum class Family : std::uint8_t { gcc, clang };
+  enum class Link : std::uint8_t { none, shared_library, executable, static_executable };
+
+  Family family = Family::gcc;
+  Link link = Link::none;
+  bool is_32_bit = false;
+};
+
+CompilerCall classify_compiler_call(const Words& command);
+
+}  // namespace stint

@@ -1,0 +1,119 @@
+#include "record/launch.h"
+
+#include <sys/wait.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+
+#include "format/stub_abi.h"
+#include "record/collector.h"
+#include "record/output_names.h"
+#include "record/session.h"
+#include "support/error.h"
+
+namespace stint {
+namespace {
+
+// Holds back the signals that are meant for the program, until they can be passed on.
+class SignalRelay {
+ public:
+  SignalRelay() {
+    sigemptyset(&relayed_);
+    for (const int signal :
+         {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD}) {
+      sigaddset(&relayed_, signal);
+    }
+    sigprocmask(SIG_BLOCK, &relayed_, &inherited_mask_);
+    inherited_child_action_ = std::signal(SIGCHLD, SIG_DFL);  // If ignored, no status is kept.
+  }
+  SignalRelay(const SignalRelay&) = delete;
+  SignalRelay& operator=(const SignalRelay&) = delete;
+  ~SignalRelay() { restore(); }
+
+  void restore() const {
+    std::signal(SIGCHLD, inherited_child_action_);
+    sigprocmask(SIG_SETMASK, &inherited_mask_, nullptr);
+  }
+
+  int wait_for(pid_t child) const {
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+      siginfo_t info{};
+      const int signal = sigwaitinfo(&relayed_, &info);
+      // What the terminal sends reaches the program too, as does what the program sends its group.
+      const bool has_reached_child = (info.si_code == SI_KERNEL && signal != SIGALRM &&
+                                      !(signal == SIGHUP && getsid(0) == getpid())) ||
+                                     info.si_pid == child;
+      if (signal > 0 && signal != SIGCHLD && !has_reached_child) kill(child, signal);
+    }
+    return status;
+  }
+
+ private:
+  sigset_t relayed_{};
+  sigset_t inherited_mask_{};
+  void (*inherited_child_action_)(int);
+};
+
+// Returns only on failure.
+int start_program(Session& session, const std::string& executable, const RecordOptions& options) {
+  int status = kRecorderFailed;
+  try {
+    start_collector(session, options);
+    session.export_to_environment();
+    session.header().start = session.now();
+    status = become(executable, options.command);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "stint: {}\n", error.what());
+  }
+  session.header().outcome = raw::Outcome::not_started;
+  return status;
+}
+
+}  // namespace
+
+int record_child(const RecordOptions& options) {
+  if (options.output) check_writable(*options.output);
+  const SignalRelay signals;
+  Session session(options);
+  raw::Session& header = session.header();
+  header.has_launcher = true;
+
+  const pid_t child = fork();
+  if (child == 0) {
+    signals.restore();
+    _exit(start_program(session, options.command.front(), options));
+  }
+  session.release_lock();
+  if (child < 0) {
+    session.remove();
+    throw errno_error(options.command.front(), "start");
+  }
+
+  const int status = signals.wait_for(child);
+  header.killing_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  auto expected = raw::Outcome::running;
+  std::atomic_ref(header.outcome).compare_exchange_strong(expected, raw::Outcome::ended);
+  wait_for_collector(session.folder());
+
+  if (header.outcome == raw::Outcome::not_started) session.remove();
+  if (header.killing_signal != 0) return 128 + header.killing_signal;
+  const bool has_failed = WEXITSTATUS(status) == 0 && header.outcome == raw::Outcome::ended;
+  return has_failed ? kRecorderFailed : WEXITSTATUS(status);
+}
+
+int record_in_place(const std::string& executable, const RecordOptions& options) {
+  try {
+    if (options.output) check_writable(*options.output);
+    Session session(options);
+    const int status = start_program(session, executable, options);
+    if (status != kRecorderFailed) return status;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "stint: {}; running without recording\n", error.what());
+  }
+  setenv(abi::kSessionVariable, "none", 1);  // Or the program would ask again.
+  return become(executable, options.command);
+}
+
+}  // namespace stint

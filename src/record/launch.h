@@ -1,0 +1,20 @@
+// Runs a program under the runtime.
+#pragma once
+
+#include <string>
+
+#include "record/options.h"
+
+namespace stint {
+
+inline constexpr int kRecorderFailed = 125;
+
+// Runs the command as a child, and returns once its file is written. The result is the status that
+// a shell would show for it.
+int record_child(const RecordOptions& options);
+
+// Runs the command in this very process, for a program that asked to be recorded. It runs even if
+// it cannot be recorded. Returns only if `executable` cannot be run.
+int record_in_place(const std::string& executable, const RecordOptions& options);
+
+}  // namespace stint

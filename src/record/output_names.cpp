@@ -1,0 +1,47 @@
+#include "record/output_names.h"
+
+#include <absl/strings/str_replace.h>
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+#include "support/descriptor.h"
+#include "support/error.h"
+#include "support/output_file.h"
+
+namespace stint {
+
+std::string name_for_process(std::string_view pattern, int pid) {
+  return absl::StrReplaceAll(std::string(pattern), {{"%p", std::to_string(pid)}});
+}
+
+std::string claim_new_name(const std::string& program) {
+  constexpr std::size_t kLongestStem = 100;
+  // The name is printed in commands for the user to paste.
+  std::string stem = std::filesystem::path(program).filename().string().substr(0, kLongestStem);
+  std::ranges::replace_if(
+      stem,
+      [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-' && c != '+'; },
+      '_');
+  if (stem.empty() || stem.front() == '.' || stem.front() == '-') stem.insert(0, "run");
+
+  for (unsigned number = 1;; ++number) {
+    std::string name = number == 1 ? stem + ".stint" : fmt::format("{}.{}.stint", stem, number);
+    if (Descriptor(open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) return name;
+    if (errno != EEXIST) throw errno_error(name, "write");
+  }
+}
+
+void check_writable(const std::string& pattern) {
+  if (pattern == "-") throw Error("standard output belongs to the program; give -o a file");
+  if (pattern.empty()) {
+    if (access(".", W_OK) != 0)
+      throw errno_error(std::filesystem::current_path().string(), "write");
+  } else if (!std::filesystem::is_fifo(pattern)) {  // Opening a pipe twice would end its reader.
+    const OutputFile trial(name_for_process(pattern, getpid()));
+  }
+}
+
+}  // namespace stint

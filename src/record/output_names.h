@@ -1,0 +1,21 @@
+// Where a run's files go.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace stint {
+
+inline bool is_per_process(std::string_view pattern) {
+  return pattern.find("%p") != std::string_view::npos;
+}
+
+std::string name_for_process(std::string_view pattern, int pid);
+
+// Creates an empty file in the current folder, named after the program, and unlike any there.
+std::string claim_new_name(const std::string& program);
+
+// Throws now if the file could not be written later. An empty pattern means the current folder.
+void check_writable(const std::string& pattern);
+
+}  // namespace stint

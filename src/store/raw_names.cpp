@@ -1,0 +1,105 @@
+#include "store/raw_names.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace stint {
+namespace {
+
+// Code that has no file to read: the vDSO, or a JIT's.
+bool has_no_file(const CodeFile* file) {
+  return file == nullptr || !file->file.path.starts_with('/');
+}
+
+bool is_system_library(const std::string& path) {
+  const std::string name = std::filesystem::path(path).filename();
+  return std::ranges::any_of(std::array{"libc.so", "ld-linux", "libstdc++.so", "libc++.so"},
+                             [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+}  // namespace
+
+absl::flat_hash_map<raw::Ref, CodeFile*> CodeFiles::of(const RawImage& image) {
+  absl::flat_hash_map<raw::Ref, CodeFile*> modules;
+  image.for_each<raw::Module>(
+      raw::BlockKind::modules, 0, [&](raw::Ref ref, const raw::Module& record) {
+        const std::size_t id_bytes =
+            std::min<std::size_t>(record.build_id_bytes, record.build_id.size());
+        const ModuleFile module{.path = std::string(image.text(record.path)),
+                                .build_id = std::string(record.build_id.data(), id_bytes),
+                                .size = record.file_size,
+                                .modified_ns = record.modified_ns};
+        const Identity identity{module.path, module.build_id, module.size, module.modified_ns};
+        CodeFile& file = files_.try_emplace(identity, module).first->second;
+        file.is_runtime = record.is_runtime != 0;
+        file.is_system = is_system_library(module.path);
+        modules[ref] = &file;
+      });
+  return modules;
+}
+
+FunctionId FunctionNames::intern(CodeFile* file, const std::string& identity, Function function) {
+  const auto [entry, is_new] = by_identity_.try_emplace(
+      std::pair(file, identity), static_cast<FunctionId>(profile_.functions.size()));
+  if (is_new) profile_.functions.push_back(std::move(function));
+  return entry->second;
+}
+
+NamedFrame FunctionNames::function(CodeFile* file, std::uint64_t address) {
+  const auto [entry, is_new] = by_address_.try_emplace(Address(file, address));
+  if (!is_new) return entry->second;
+
+  Function function;
+  function.counted = false;
+  if (has_no_file(file)) {
+    function.name = file != nullptr ? file->file.path : "[unknown]";
+    return entry->second = {intern(file, "?", std::move(function))};
+  }
+  if (std::ranges::find(used_files_, file) == used_files_.end()) used_files_.push_back(file);
+  Symbol symbol = file->symbols.lines_are_costly() ? file->symbols.name_at(address)
+                                                   : file->symbols.function_at(address);
+  function.name = std::move(symbol.name);
+  function.module = file->file.path;
+  function.file = std::move(symbol.file);
+  function.line = symbol.line;
+  return entry->second = {intern(file, symbol.identity, std::move(function)),
+                          symbol.part != Symbol::Part::whole, file->is_system};
+}
+
+FunctionId FunctionNames::scope(std::string_view name) {
+  Function scope;
+  scope.name = name;
+  scope.kind = FunctionKind::scope;
+  return intern(nullptr, "scope " + std::string(name), std::move(scope));
+}
+
+void FunctionNames::add_line_samples(CodeFile* file, std::uint64_t address, std::uint64_t samples) {
+  if (has_no_file(file) || file->symbols.lines_are_costly()) return;
+  const auto [entry, is_new] = samples_.try_emplace(Address(file, address));
+  if (is_new) sampled_addresses_.push_back(entry->first);
+  entry->second += samples;
+}
+
+void FunctionNames::finish() {
+  absl::flat_hash_map<std::pair<FunctionId, std::string>, std::size_t> rows;
+  for (const Address& sampled : sampled_addresses_) {
+    const auto [file, address] = sampled;
+    LineSamples line{function(file, address).function, file->symbols.lines_at(address), 0};
+    if (line.inlined.size() == 1 && line.inlined.front().file.empty()) continue;
+    std::string place;
+    for (const SourceLine& frame : line.inlined) {
+      place += frame.function + '\0' + frame.file + '\0' + std::to_string(frame.line) + '\0';
+    }
+    const auto [row, is_new] =
+        rows.try_emplace(std::pair(line.function, place), profile_.lines.size());
+    if (is_new) profile_.lines.push_back(std::move(line));
+    profile_.lines[row->second].samples += samples_[sampled];
+  }
+  for (const CodeFile* file : used_files_) {
+    if (const std::optional<Warning> problem = file->symbols.problem()) {
+      add_warning(profile_.warnings, problem->kind, problem->count, problem->message);
+    }
+  }
+}
+
+}  // namespace stint

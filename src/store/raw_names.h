@@ -1,0 +1,73 @@
+// Turns a raw recording's addresses into the profile's functions.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "model/profile.h"
+#include "store/raw_image.h"
+#include "symbols/symbolizer.h"
+
+namespace stint {
+
+// One executable or library, shared by all the processes that loaded it.
+struct CodeFile {
+  explicit CodeFile(const ModuleFile& module) : file(module), symbols(module) {}
+
+  ModuleFile file;
+  Symbolizer symbols;
+  bool is_runtime = false;
+  bool is_system = false;  // The C or C++ library, or the loader.
+};
+
+// Outlives the profiles that are made with it, since reading symbols is the dear part.
+class CodeFiles {
+ public:
+  // The file behind each Module record of the image.
+  absl::flat_hash_map<raw::Ref, CodeFile*> of(const RawImage& image);
+
+ private:
+  using Identity = std::tuple<std::string, std::string, std::uint64_t, std::int64_t>;
+  std::map<Identity, CodeFile> files_;
+};
+
+// A function as a stack frame shows it.
+struct NamedFrame {
+  FunctionId function = 0;
+  bool is_part = false;    // A .part or .cold, which may just continue its caller.
+  bool is_system = false;  // See CodeFile.
+};
+
+// Fills Profile::functions and Profile::lines.
+class FunctionNames {
+ public:
+  explicit FunctionNames(Profile& profile) : profile_(profile) {}
+
+  // `file` is null for code outside any module. The function starts out as not counted.
+  NamedFrame function(CodeFile* file, std::uint64_t address);
+  FunctionId scope(std::string_view name);
+  void add_line_samples(CodeFile* file, std::uint64_t address, std::uint64_t samples);
+
+  // Adds the lines, and a warning for each file that could not lend its names.
+  void finish();
+
+ private:
+  using Address = std::pair<CodeFile*, std::uint64_t>;
+
+  FunctionId intern(CodeFile* file, const std::string& identity, Function function);
+
+  Profile& profile_;
+  absl::flat_hash_map<Address, NamedFrame> by_address_;
+  absl::flat_hash_map<std::pair<CodeFile*, std::string>, FunctionId> by_identity_;
+  std::vector<CodeFile*> used_files_;
+  std::vector<Address> sampled_addresses_;
+  absl::flat_hash_map<Address, std::uint64_t> samples_;
+};
+
+}  // namespace stint

@@ -1,0 +1,187 @@
+#include "store/raw_recording.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "store/raw_tree.h"
+#include "store/raw_warnings.h"
+#include "support/error.h"
+
+namespace stint {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The clock would have to run at under 1 MHz or over 18 GHz.
+constexpr std::uint64_t kSlowestClock = 1'000'000;
+constexpr std::uint64_t kFastestClock = 18'000'000'000;
+
+fs::path session_folder_of(const fs::path& path) {
+  std::error_code error;
+  return fs::is_directory(path, error) ? path : path.parent_path();
+}
+
+raw::Ticks last_event_in(const RawImage& image) {
+  raw::Ticks last = std::max(image.header().start, image.header().end);
+  image.for_each<raw::Thread>(raw::BlockKind::thread, 0, [&](raw::Ref, const raw::Thread& thread) {
+    last = std::max(last, thread.last + (thread.end == 0 ? thread.blocked_after_last : 0));
+  });
+  return last;
+}
+
+void note_hook_costs(const ImageContext& context, Calibration& calibration) {
+  const auto note = [&](raw::HookKind hook, double& ns) {
+    const raw::HookCost& cost = context.image.header().hook_costs[static_cast<std::size_t>(hook)];
+    if (cost.calls == 0 || ns != 0) return;
+    ns = static_cast<double>(cost.inner + cost.outer) / static_cast<double>(cost.calls) /
+         calibration.ticks_per_ns;
+  };
+  note(raw::HookKind::sled, calibration.call_ns);
+  note(raw::HookKind::compiler_call, calibration.call_ns);
+  note(raw::HookKind::scope, calibration.scope_ns);
+}
+
+bool has_figures(const Thread& thread) {
+  return !thread.nodes.empty() || !thread.functions.empty() || !thread.marks.empty() ||
+         !thread.counters.empty();
+}
+
+}  // namespace
+
+bool is_raw_recording(const fs::path& path) {
+  std::error_code error;
+  const bool is_part = fs::is_directory(path, error) || path.filename() == raw::kSessionFile ||
+                       path.extension() == raw::kImageSuffix;
+  return is_part && fs::is_regular_file(session_folder_of(path) / raw::kSessionFile, error);
+}
+
+RawRecording::RawRecording(const fs::path& path) : folder_(session_folder_of(path)) {
+  const std::string session_path = folder_ / raw::kSessionFile;
+  const MappedFile file(session_path);
+  if (file.bytes().size() >= raw::kHeaderBytes)
+    std::memcpy(&session_, file.bytes().data(), sizeof(session_));
+  if (session_.magic == raw::kSessionMagic && session_.version > raw::kVersion) {
+    throw Error("{}: offset 8: raw format version {} is newer than this stint's {}; upgrade stint",
+                session_path, session_.version, raw::kVersion);
+  }
+  if (session_.magic != raw::kSessionMagic || session_.ticks_per_second < kSlowestClock ||
+      session_.ticks_per_second > kFastestClock) {
+    throw Error("{}: offset 0: the header is cut or damaged", session_path);
+  }
+  command_ = readable_command(file.bytes().substr(raw::kHeaderBytes, session_.command_bytes));
+
+  for (const fs::path& image_path : image_files(folder_)) {
+    auto image = std::make_unique<RawImage>(image_path);
+    if (image->is_valid()) images_.push_back(std::move(image));
+  }
+  std::ranges::sort(images_, {}, [](const auto& image) { return image->header().start; });
+  absl::flat_hash_map<int, const RawImage*> latest;
+  for (const auto& image : images_) {
+    const RawImage*& previous = latest[image->header().pid];
+    if (previous != nullptr && image->header().forked == 0) replaced_by_[previous] = image.get();
+    previous = image.get();
+  }
+}
+
+std::vector<int> RawRecording::pids() const {
+  std::vector<int> pids;
+  absl::flat_hash_set<int> seen;
+  for (const auto& image : images_) {
+    if (seen.insert(image->header().pid).second) pids.push_back(image->header().pid);
+  }
+  return pids;
+}
+
+Profile RawRecording::describe_session() const {
+  Profile profile;
+  profile.clock = session_.cpu_clock != 0 ? Clock::cpu : Clock::wall;
+  profile.has_waiting = true;
+  profile.command = command_;
+  profile.host.assign(session_.host.data(), strnlen(session_.host.data(), session_.host.size()));
+  profile.date = session_.date;
+  profile.calibration = Calibration{
+      .clock_source = session_.clock_source == raw::ClockSource::monotonic ? "monotonic" : "tsc",
+      .ticks_per_ns = static_cast<double>(session_.ticks_per_second) / 1e9,
+      .resolution_ns = static_cast<double>(session_.clock_resolution_ps) / 1e3,
+      .clock_read_ns = static_cast<double>(session_.clock_read_ps) / 1e3};
+  return profile;
+}
+
+raw::Ticks RawRecording::end_of(const RawImage& image, Profile& profile) const {
+  const raw::Image& header = image.header();
+  const raw::Ticks last_event = last_event_in(image);
+  if (header.end != 0) return last_event;
+  if (const auto next = replaced_by_.find(&image); next != replaced_by_.end()) {
+    return std::max(last_event, next->second->header().start);
+  }
+  if (header.pid != session_.pid) return last_event;
+
+  if (session_.end == 0) {
+    add_warning(profile.warnings, "cut_short", 1,
+                "The recording was not finished: the program is still running, or was killed "
+                "together with its collector.");
+  } else if (session_.killing_signal != 0) {
+    const char* name = sigabbrev_np(session_.killing_signal);
+    add_warning(
+        profile.warnings, "cut_short", 1,
+        fmt::format("The program was killed by signal {}{}; the recording ends there.",
+                    session_.killing_signal, name != nullptr ? fmt::format(" (SIG{})", name) : ""));
+  } else if (session_.outcome == raw::Outcome::running) {
+    add_warning(profile.warnings, "cut_short", 1,
+                "The program was killed, crashed or called _exit; the recording ends there.");
+  }
+  return std::max(last_event, session_.end);
+}
+
+void RawRecording::add_image(const RawImage& image, FunctionNames& names, Profile& profile) {
+  const ImageContext context{session_, image,   files_.of(image),
+                             names,    profile, end_of(image, profile)};
+  std::vector<RawThread> threads;
+  image.for_each<raw::Thread>(raw::BlockKind::thread, 0,
+                              [&](raw::Ref ref, const raw::Thread& record) {
+                                threads.push_back(read_raw_thread(context, ref, record));
+                              });
+  borrow_samples(threads);
+
+  const std::size_t earlier_threads = profile.threads.size();
+  for (RawThread& raw : threads) {
+    add_warning(profile.warnings, "folded_paths", raw.folded_calls,
+                "Calls over 512 levels deep, or past 100,000 paths, share their place in the tree "
+                "with others through the same functions; flat figures and callers are exact.");
+    Thread thread = build_thread(std::move(raw));
+    if (has_figures(thread)) profile.threads.push_back(std::move(thread));
+  }
+  // A shell forks many children that do nothing but run another program.
+  if (profile.threads.size() > earlier_threads || image.header().forked == 0) {
+    Process process;
+    process.host = profile.host;
+    process.id = image.header().pid;
+    process.command = readable_command(image.text(image.header().command));
+    profile.processes.push_back(std::move(process));
+  }
+
+  profile.elapsed = std::max(profile.elapsed, context.since_start(context.end));
+  note_hook_costs(context, *profile.calibration);
+  add_image_warnings(image.header(), profile.warnings);
+  if (const auto offset = image.damage_offset()) {
+    add_warning(profile.warnings, "damaged_file", 1,
+                fmt::format("{} is cut or damaged at offset {}; what follows is lost.",
+                            image.path(), *offset));
+  }
+}
+
+Profile RawRecording::read(std::optional<int> pid) {
+  if (images_.empty()) throw Error("{}: holds no recorded process", folder_.string());
+  Profile profile = describe_session();
+  FunctionNames names(profile);
+  for (const auto& image : images_) {
+    if (!pid || image->header().pid == *pid) add_image(*image, names, profile);
+  }
+  names.finish();
+  add_profile_warnings(session_, profile);
+  return profile;
+}
+
+}  // namespace stint

@@ -1,0 +1,43 @@
+// A raw recording (format/raw.h) as a Profile. Its programs may still be running.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/profile.h"
+#include "store/raw_image.h"
+#include "store/raw_names.h"
+
+namespace stint {
+
+// Whether `path` is a session folder, or a file in one.
+bool is_raw_recording(const std::filesystem::path& path);
+
+class RawRecording {
+ public:
+  // Throws if the session's header is unusable.
+  explicit RawRecording(const std::filesystem::path& path);
+
+  // The recorded processes, in order of their start.
+  std::vector<int> pids() const;
+
+  // All processes, or one. Throws if there is none.
+  Profile read(std::optional<int> pid = std::nullopt);
+
+ private:
+  raw::Ticks end_of(const RawImage& image, Profile& profile) const;
+  void add_image(const RawImage& image, FunctionNames& names, Profile& profile);
+  Profile describe_session() const;
+
+  std::filesystem::path folder_;
+  raw::Session session_{};
+  std::string command_;
+  std::vector<std::unique_ptr<RawImage>> images_;  // By start.
+  absl::flat_hash_map<const RawImage*, const RawImage*> replaced_by_;
+  CodeFiles files_;
+};
+
+}  // namespace stint

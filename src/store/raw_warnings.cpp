@@ -1,0 +1,69 @@
+#include "store/raw_warnings.h"
+
+#include <algorithm>
+#include <array>
+
+namespace stint {
+namespace {
+
+struct ProblemText {
+  raw::Problem problem;
+  const char* kind;
+  const char* message;
+};
+
+constexpr auto kProblemTexts = std::to_array<ProblemText>({
+    {raw::Problem::out_of_space, "out_of_space",
+     "The recorder ran out of room, so later calls on new paths are missing; free space in "
+     "/dev/shm, raise the file size limit or set STINT_TMPDIR."},
+    {raw::Problem::unrecorded_thread, "unrecorded_thread",
+     "Threads ran unrecorded because the recorder had no room for them."},
+    {raw::Problem::unrecorded_process, "unrecorded_process",
+     "Child processes ran unrecorded because they could not create their raw file."},
+    {raw::Problem::unpatchable_module, "unpatchable_code",
+     "The system refuses to make code writable, so some functions have no counts and are only "
+     "sampled; build with `stint cc --no-patching`."},
+    {raw::Problem::clock_went_back, "clock_went_back",
+     "The clock stepped backwards, and those intervals count as zero; record with "
+     "--clock-source monotonic."},
+    {raw::Problem::end_without_begin, "end_without_begin",
+     "The end of a scope matched no beginning on its thread, and closed nothing."},
+    {raw::Problem::dropped_in_signal_handler, "dropped_in_signal_handler",
+     "Events in signal handlers that interrupted the recorder were dropped."},
+    {raw::Problem::stack_switch, "stack_switch",
+     "The program switched stacks with calls open, so nesting is unreliable there."},
+    {raw::Problem::cut_stack, "cut_stack",
+     "Sampled stacks were over 512 frames deep or could not be unwound, so they lack their outer "
+     "untimed frames."},
+    {raw::Problem::merged_paths, "merged_paths",
+     "There were over 4 million call paths, so the rest were merged by caller: their calls and "
+     "self "
+     "times are exact, but totals are estimates."},
+    {raw::Problem::no_sampling_timer, "no_sampling_timer",
+     "Threads could not be sampled because the system refused a timer; see `ulimit -i`."},
+});
+
+}  // namespace
+
+void add_image_warnings(const raw::Image& image, std::vector<Warning>& warnings) {
+  for (const ProblemText& text : kProblemTexts) {
+    add_warning(warnings, text.kind, image.problems[static_cast<std::size_t>(text.problem)],
+                text.message);
+  }
+}
+
+void add_profile_warnings(const raw::Session& session, Profile& profile) {
+  std::uint64_t open_calls = 0;
+  for (const Thread& thread : profile.threads) {
+    for (const Node& node : thread.nodes) open_calls += node.open_calls;
+  }
+  add_warning(profile.warnings, "unclosed_frame", open_calls,
+              "Calls were still open when their process ended, and count up to that moment.");
+  if (session.clock_fell_back != 0) {
+    add_warning(profile.warnings, "monotonic_clock", 1,
+                "The cycle counter cannot be trusted on this machine, so the monotonic clock was "
+                "used; timing costs more.");
+  }
+}
+
+}  // namespace stint

@@ -1,0 +1,16 @@
+// Says in words what a raw recording lacks.
+#pragma once
+
+#include <vector>
+
+#include "format/raw.h"
+#include "model/profile.h"
+
+namespace stint {
+
+void add_image_warnings(const raw::Image& image, std::vector<Warning>& warnings);
+
+// For what shows only in the finished profile.
+void add_profile_warnings(const raw::Session& session, Profile& profile);
+
+}  // namespace stint
