@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("recording")
+from recording import Builder  # noqa: E402
+
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -38,3 +41,10 @@ class Stint:
 @pytest.fixture
 def stint(tmp_path):
     return Stint(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def compile_program(tmp_path_factory):
+    folder = tmp_path_factory.getbasetemp()
+    shared_by_workers = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    return Builder(Stint.path, shared_by_workers / "programs")
