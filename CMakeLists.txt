@@ -2,19 +2,24 @@ cmake_minimum_required(VERSION 3.22)
 project(stint VERSION 0.1.0 LANGUAGES C CXX ASM
         DESCRIPTION "Profiler for C and C++ with exact call counts at near-native speed")
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-option(BUILD_TESTING "Build the tests" ON)
+option(STINT_BUILD_TOOL "Build the stint command, and not only the runtime" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Conventions.cmake)
-include(cmake/Dependencies.cmake)
 
 # In dependency order: a folder uses only those above it.
 add_subdirectory(src/unwind)
 add_subdirectory(src/stub)
 add_subdirectory(src/assembler)
 add_subdirectory(src/runtime)
+include(cmake/Exports.cmake)
+if(NOT STINT_BUILD_TOOL)
+  return() # So far, nothing but a compiler was needed.
+endif()
+
+include(cmake/Dependencies.cmake)
 add_subdirectory(src/support)
 add_subdirectory(src/model)
 add_subdirectory(src/symbols)
@@ -26,7 +31,11 @@ add_subdirectory(src/report)
 add_subdirectory(src/cli)
 add_subdirectory(src/manual)
 
-if(BUILD_TESTING)
-  enable_testing()
-  add_subdirectory(tests)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Packaging.cmake)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
 endif()

@@ -1,0 +1,19 @@
+# What other projects build against: the CMake package and the pkg-config file.
+include(CMakePackageConfigHelpers)
+
+# These builds cannot ask `stint cc`, which may be absent. A test holds both to the same code.
+set(gcc_hooks "-fprofile -mfentry -minstrument-return=call")
+set(clang_hooks "-Xclang -fxray-instrument -Xclang -fxray-instruction-threshold=1 -falign-functions=16")
+
+set(exports ${PROJECT_BINARY_DIR}/lib)
+configure_file(cmake/stint.pc.in ${exports}/pkgconfig/stint.pc @ONLY)
+configure_file(cmake/stintConfig.cmake.in ${exports}/cmake/stint/stintConfig.cmake @ONLY)
+write_basic_package_version_file(${exports}/cmake/stint/stintConfigVersion.cmake
+  COMPATIBILITY AnyNewerVersion)
+install(DIRECTORY ${exports}/cmake ${exports}/pkgconfig DESTINATION lib)
+
+include(${exports}/cmake/stint/stintConfig.cmake)
+# Only a custom target makes a dependent's compilations wait for the assembler.
+add_custom_target(stint_build_parts)
+add_dependencies(stint_build_parts stint_assembler stint_start_object stint_stub)
+add_dependencies(stint::scopes stint_build_parts)

@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer C)
+
+if(STINT_GIT)
+  include(FetchContent)
+  FetchContent_Declare(stint GIT_REPOSITORY ${STINT_GIT} GIT_TAG main)
+  FetchContent_MakeAvailable(stint)
+else()
+  find_package(stint 0.1 REQUIRED)
+endif()
+
+foreach(kind scopes functions)
+  add_library(${kind}_library SHARED library.c)
+  target_link_libraries(${kind}_library PRIVATE stint::${kind})
+  add_executable(${kind} main.c)
+  target_link_libraries(${kind} PRIVATE ${kind}_library stint::${kind})
+endforeach()

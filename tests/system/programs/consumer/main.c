@@ -1,0 +1,12 @@
+#include <stint.h>
+#include <stdio.h>
+
+int square(int side);
+
+int main(void) {
+  STINT_SCOPE("in program");
+  int sum = 0;
+  for (int side = 0; side < 7; ++side) sum += square(side);
+  printf("%d\n", sum);
+  return 0;
+}
