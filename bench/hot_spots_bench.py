@@ -9,6 +9,7 @@ import programs
 from harness import Bench, BenchError, print_table
 
 SAMPLES_PER_SECOND = 2000
+ALIASES = {"cfree": "free", "memmove": "memcpy"}
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -16,10 +17,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def common_name(name: str) -> str:
-    """Folds clones into their function, and libc's aliases (__GI___libc_free, cfree) into one."""
+    """One name for a function's clones, and for libc's aliases and per-processor variants."""
     name = re.sub(r"( \[clone [^]]*\])+$|@.*|(\.(isra|constprop|part|cold)[.\d]*)+$", "", name)
     name = re.sub(r"^(__GI_)?_*(libc_)?", "", name)
-    return "free" if name == "cfree" else name
+    name = re.sub(r"_(sse|ssse|avx|evex|erms|fma)\w*$", "", name)
+    return ALIASES.get(name, name)
 
 
 def perf_samples(bench: Bench, plain: Path) -> Counter[str]:
