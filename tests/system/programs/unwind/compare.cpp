@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <time.h>
 
+#include <bit>
 #include <cstdio>
 #include <cstring>
 
@@ -13,11 +14,14 @@
 
 namespace {
 
-using namespace stint::unwind;
+using stint::unwind::Registers;
+using stint::unwind::Step;
+
+void* pointer_to(std::uintptr_t address) { return std::bit_cast<void*>(address); }
 
 struct OwnMemory {
   static bool read(std::uintptr_t address, std::uintptr_t& word) {
-    word = *reinterpret_cast<const std::uintptr_t*>(address);
+    word = *static_cast<const std::uintptr_t*>(pointer_to(address));
     return true;
   }
 };
@@ -25,13 +29,13 @@ struct OwnMemory {
 long complete, lost, different;
 timer_t timer;
 
-Frame frame_at(std::uintptr_t pc) {
+stint::unwind::Frame frame_at(std::uintptr_t pc) {
   dl_find_object module;
-  if (_dl_find_object(reinterpret_cast<void*>(pc), &module) != 0) return {};
-  return find_frame({static_cast<std::uint8_t*>(module.dlfo_eh_frame),
-                     static_cast<std::uint8_t*>(module.dlfo_map_start),
-                     static_cast<std::uint8_t*>(module.dlfo_map_end), 0},
-                    pc);
+  if (_dl_find_object(pointer_to(pc), &module) != 0) return {};
+  return stint::unwind::find_frame({static_cast<std::uint8_t*>(module.dlfo_eh_frame),
+                                    static_cast<std::uint8_t*>(module.dlfo_map_start),
+                                    static_cast<std::uint8_t*>(module.dlfo_map_end), 0},
+                                   pc);
 }
 
 Registers registers_of(unw_cursor_t& cursor) {
@@ -44,7 +48,7 @@ Registers registers_of(unw_cursor_t& cursor) {
 
 // At the `ret` of a frame that gcc realigned, libunwind follows a stale rule for fp into garbage.
 bool misleads_libunwind(std::uintptr_t pc) {
-  return std::memcmp(reinterpret_cast<const char*>(pc - 4), "\x49\x8d\x62\xf8\xc3", 5) == 0;
+  return std::memcmp(pointer_to(pc - 4), "\x49\x8d\x62\xf8\xc3", 5) == 0;
 }
 
 long& compare() {
