@@ -152,8 +152,8 @@ struct Thread {
   std::array<char, 16> name;
   // Waiting that is known to lie after `last`, for a thread that reached no further hook.
   Ticks blocked_after_last;
-  // Set from outside to the address of a demoted function that was seen blocking.
-  std::uint64_t promotion_request;
+  // Set from outside to functions that were seen blocking, and may be demoted. 0 ends the list.
+  std::array<std::uint64_t, 16> promotion_requests;
 };
 
 enum class SiteKind : std::uint64_t {

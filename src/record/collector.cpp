@@ -2,16 +2,19 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <chrono>
 #include <csignal>
+#include <optional>
 #include <set>
 #include <thread>
 
 #include "record/live_images.h"
 #include "record/output_names.h"
+#include "record/waiting/wait_observer.h"
 #include "store/profile_file.h"
 #include "store/raw_recording.h"
 #include "support/error.h"
@@ -64,7 +67,7 @@ class Collector {
     if (!has_descendants) return;
 
     // A daemon's work goes into the same file when it ends.
-    while (images_.any_running_except(0)) std::this_thread::sleep_for(kDescendantInterval);
+    wait_for_descendants();
     finish();
     session_.remove();
   }
@@ -76,6 +79,8 @@ class Collector {
   bool has_reached_exit() { return launcher_ == 0 && images_.has_reached_exit(header().pid); }
 
   void wait_for_program() {
+    std::optional<WaitObserver> observer;
+    if (launcher_ == 0) observer.emplace(session_.folder(), header());
     const Descriptor program(static_cast<int>(syscall(SYS_pidfd_open, header().pid, 0)));
     pollfd exited{program.get(), POLLIN, 0};
     while (program && poll(&exited, 1, kLookInterval.count()) <= 0 && !has_reached_exit()) {
@@ -88,6 +93,11 @@ class Collector {
            is_running(launcher_) && std::chrono::steady_clock::now() < deadline) {
       std::this_thread::sleep_for(50us);
     }
+  }
+
+  void wait_for_descendants() {
+    const WaitObserver observer(session_.folder(), header());
+    while (images_.any_running_except(0)) std::this_thread::sleep_for(kDescendantInterval);
   }
 
   void write(const Profile& profile, const std::string& path) {
@@ -159,6 +169,8 @@ void start_collector(Session& session, const RecordOptions& options) {
   }
   if (between > 0) waitpid(between, nullptr, 0);
   if (session.header().collector == 0) throw errno_error("the collector", "start");
+  // With no launcher to observe this process's waits, Yama must be told that the collector may.
+  if (launcher == 0) prctl(PR_SET_PTRACER, session.header().collector);
 }
 
 }  // namespace stint

@@ -5,11 +5,13 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <optional>
 
 #include "format/stub_abi.h"
 #include "record/collector.h"
 #include "record/output_names.h"
 #include "record/session.h"
+#include "record/waiting/wait_observer.h"
 #include "support/error.h"
 
 namespace stint {
@@ -91,7 +93,10 @@ int record_child(const RecordOptions& options) {
     throw errno_error(options.command.front(), "start");
   }
 
+  // The collector is no ancestor of the program, so it may not be allowed to look.
+  std::optional<WaitObserver> observer(std::in_place, session.folder(), header);
   const int status = signals.wait_for(child);
+  observer.reset();
   header.killing_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   auto expected = raw::Outcome::running;
   std::atomic_ref(header.outcome).compare_exchange_strong(expected, raw::Outcome::ended);

@@ -114,14 +114,15 @@ void watch_demoted_functions(Thread& thread, std::span<const Code* const> frames
   }
 }
 
-void serve_promotion_request(Thread& thread) {
-  const Address pc = __atomic_exchange_n(&thread.promotion_request, 0, __ATOMIC_RELAXED);
-  if (pc == 0) return;
-  const Code& code = code_at(pc);
-  if (code.function != nullptr) {
-    promote_unless_fickle(*code.function);
-  } else if (Site* site = thread.tree.find_site(code.function_start)) {
-    site->only_counted = false;
+void serve_promotion_requests(Thread& thread) {
+  for (std::uint64_t& request : thread.promotion_requests) {
+    if (__atomic_load_n(&request, __ATOMIC_RELAXED) == 0) return;
+    const Code& code = code_at(__atomic_exchange_n(&request, 0, __ATOMIC_RELAXED));
+    if (code.function != nullptr) {
+      promote_unless_fickle(*code.function);
+    } else if (Site* site = thread.tree.find_site(code.function_start)) {
+      site->only_counted = false;
+    }
   }
 }
 

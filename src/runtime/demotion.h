@@ -18,7 +18,7 @@ void watch_demoted_functions(Thread& thread, std::span<const Code* const> frames
                              raw::Ticks weight);
 
 // Times again the function that the observer saw blocking, if any.
-void serve_promotion_request(Thread& thread);
+void serve_promotion_requests(Thread& thread);
 
 // Counts a call, by the address that its entry hook returns to, without touching the call tree.
 bool count_without_site(Thread& thread, Address pc);

@@ -72,7 +72,7 @@ void advance_and_read_cpu_clock(Thread& thread, raw::Ticks time) {
   }
   reading.cpu_ns = cpu_ns;
   reading.wall = after;
-  serve_promotion_request(thread);
+  serve_promotion_requests(thread);
   skip_overhead(thread);
 }
 

@@ -19,6 +19,15 @@ bool is_system_library(const std::string& path) {
 
 }  // namespace
 
+CodeFile& CodeFiles::of(const ModuleFile& module) {
+  // The loader and the kernel may name one file by different links.
+  const Identity identity{module.build_id.empty() ? module.path : "", module.build_id, module.size,
+                          module.modified_ns};
+  CodeFile& file = files_.try_emplace(identity, module).first->second;
+  file.is_system = is_system_library(file.file.path);
+  return file;
+}
+
 absl::flat_hash_map<raw::Ref, CodeFile*> CodeFiles::of(const RawImage& image) {
   absl::flat_hash_map<raw::Ref, CodeFile*> modules;
   image.for_each<raw::Module>(
@@ -29,10 +38,8 @@ absl::flat_hash_map<raw::Ref, CodeFile*> CodeFiles::of(const RawImage& image) {
                                 .build_id = std::string(record.build_id.data(), id_bytes),
                                 .size = record.file_size,
                                 .modified_ns = record.modified_ns};
-        const Identity identity{module.path, module.build_id, module.size, module.modified_ns};
-        CodeFile& file = files_.try_emplace(identity, module).first->second;
+        CodeFile& file = of(module);
         file.is_runtime = record.is_runtime != 0;
-        file.is_system = is_system_library(module.path);
         modules[ref] = &file;
       });
   return modules;

@@ -23,6 +23,7 @@ struct CodeFile {
   ModuleFile file;
   Symbolizer symbols;
   bool is_runtime = false;
+  bool has_hooks = false;  // Known once a thread that called into it has been read.
   bool is_system = false;  // The C or C++ library, or the loader.
 };
 
@@ -31,6 +32,7 @@ class CodeFiles {
  public:
   // The file behind each Module record of the image.
   absl::flat_hash_map<raw::Ref, CodeFile*> of(const RawImage& image);
+  CodeFile& of(const ModuleFile& module);
 
  private:
   using Identity = std::tuple<std::string, std::string, std::uint64_t, std::int64_t>;

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "store/raw_tree.h"
+#include "store/raw_waits.h"
 #include "store/raw_warnings.h"
 #include "support/error.h"
 
@@ -136,13 +137,19 @@ raw::Ticks RawRecording::end_of(const RawImage& image, Profile& profile) const {
 }
 
 void RawRecording::add_image(const RawImage& image, FunctionNames& names, Profile& profile) {
-  const ImageContext context{session_, image,   files_.of(image),
-                             names,    profile, end_of(image, profile)};
+  const ObservedWaits waits = read_observed_waits(image.path());
+  raw::Ticks end = end_of(image, profile);
+  // A process that was killed, or still runs, lasted at least until it was last seen waiting.
+  if (image.header().end == 0 && !replaced_by_.contains(&image)) {
+    for (const ObservedStretch& seen : waits.stretches) end = std::max(end, seen.still_blocked_at);
+  }
+  const ImageContext context{session_, image, waits, files_.of(image), names, profile, end};
   std::vector<RawThread> threads;
   image.for_each<raw::Thread>(raw::BlockKind::thread, 0,
                               [&](raw::Ref ref, const raw::Thread& record) {
                                 threads.push_back(read_raw_thread(context, ref, record));
                               });
+  explain_waits(context, files_, threads);
   borrow_samples(threads);
 
   const std::size_t earlier_threads = profile.threads.size();

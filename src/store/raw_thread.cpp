@@ -81,6 +81,7 @@ class ThreadReader {
       } else if (site.kind == raw::SiteKind::mark) {
         marks_[std::string(context_.image.text(site.name))] += site.untimed;
       }
+      if (file != nullptr && site.kind == raw::SiteKind::function) file->has_hooks = true;
       if (is_timed(site)) calls_of(site.frame.function).untimed += site.untimed;
     });
   }
@@ -91,9 +92,9 @@ class ThreadReader {
           const std::uint64_t count = context_.image.word(ref_ + STINT_GS_COUNTERS +
                                                           demotion.counter * sizeof(std::uint64_t));
           if (count == 0) return;
-          calls_of(
-              context_.names.function(context_.file(demotion.module), demotion.address).function)
-              .untimed += count;
+          CodeFile* file = context_.file(demotion.module);
+          if (file != nullptr) file->has_hooks = true;
+          calls_of(context_.names.function(file, demotion.address).function).untimed += count;
         });
   }
 
@@ -145,6 +146,7 @@ class ThreadReader {
       if (parent == RawPath::kNone ? site->kind != raw::SiteKind::root : !is_frame) return;
 
       RawPath path;
+      path.ref = ref;
       path.kind = site->kind;
       path.frame = site->frame;
       path.parent = parent;
@@ -157,16 +159,25 @@ class ThreadReader {
     });
   }
 
+  raw::Ticks blocked_within_last(raw::Ticks rest) const {
+    if (record_.blocked_after_last != 0) return record_.blocked_after_last;
+    if (context_.image.header().sampled != 0 &&
+        rest > raw::ticks_from_ns(kLongestUnsampledNs, context_.session.ticks_per_second)) {
+      return rest;
+    }
+    const auto& stretches = context_.waits.stretches;
+    const auto seen = std::ranges::find(stretches, ref_, &ObservedStretch::thread);
+    const bool is_current = seen != stretches.end() && seen->last == record_.last;
+    return is_current ? seen->blocked_until(context_.end) : 0;
+  }
+
   // The frames that were open get the time up to the end of the process.
   void close_open_frames() {
     const std::size_t current = find_path(record_.current);
     if (current == RawPath::kNone) return;
     const raw::Ticks rest = context_.end > record_.last ? context_.end - record_.last : 0;
-    const bool was_not_running =
-        context_.image.header().sampled != 0 && record_.blocked_after_last == 0 &&
-        rest > raw::ticks_from_ns(kLongestUnsampledNs, context_.session.ticks_per_second);
     nodes_[current].self += rest;
-    nodes_[current].blocked += was_not_running ? rest : std::min(rest, record_.blocked_after_last);
+    nodes_[current].blocked += std::min(rest, blocked_within_last(rest));
 
     // A folded path shows a function fewer times than it is open; the innermost takes the rest.
     absl::flat_hash_map<Site*, std::size_t> innermost;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/profile.h"
+#include "store/observed_waits.h"
 #include "store/raw_image.h"
 #include "store/raw_names.h"
 
@@ -17,6 +18,7 @@ namespace stint {
 struct ImageContext {
   const raw::Session& session;
   const RawImage& image;
+  const ObservedWaits& waits;
   absl::flat_hash_map<raw::Ref, CodeFile*> modules;
   FunctionNames& names;
   Profile& profile;
@@ -42,12 +44,14 @@ struct Portion {
   std::vector<NamedFrame> frames;  // Outermost first.
   double weight = 0;
   std::uint64_t samples = 0;
+  WaitKind kind = WaitKind::preempted;  // Of its waiting: a thread is preempted where it runs.
 };
 
 // A raw node, with its times corrected and in nanoseconds.
 struct RawPath {
   static constexpr std::size_t kNone = -1;
 
+  raw::Ref ref = 0;
   raw::SiteKind kind = raw::SiteKind::root;
   NamedFrame frame;
   std::size_t parent = kNone;
@@ -59,6 +63,7 @@ struct RawPath {
   Cost preempted = 0;
   Cost overhead = 0;
   std::vector<Portion> running_portions;
+  std::vector<Portion> blocked_portions;
 };
 
 struct RawThread {

@@ -86,7 +86,7 @@ class TreeBuilder {
   }
 
   // Rounding the running sums keeps the parts equal to the whole.
-  void divide(NodeId timed, Cost running, Cost waiting, WaitKind kind,
+  void divide(NodeId timed, Cost running, Cost waiting, WaitKind default_kind,
               const std::vector<Portion>& portions) {
     std::vector<NodeId> targets;
     double whole = 0;
@@ -94,9 +94,8 @@ class TreeBuilder {
       targets.push_back(place(timed, portion.frames));
       whole += portion.weight;
     }
-    if (whole <= 0 || std::ranges::count(targets, timed) == std::ssize(targets)) {
-      return add_time(timed, running, waiting, kind, false, 0);
-    }
+    if (whole <= 0) return add_time(timed, running, waiting, default_kind, false, 0);
+    const bool is_estimate = std::ranges::count(targets, timed) != std::ssize(targets);
     double so_far = 0;
     for (std::size_t index = 0; index < portions.size(); ++index) {
       const double before = std::exchange(so_far, so_far + portions[index].weight);
@@ -104,8 +103,8 @@ class TreeBuilder {
         return std::llround(static_cast<double>(amount) * (so_far / whole)) -
                std::llround(static_cast<double>(amount) * (before / whole));
       };
-      add_time(targets[index], part_of(running), part_of(waiting), kind, true,
-               portions[index].samples);
+      add_time(targets[index], part_of(running), part_of(waiting), portions[index].kind,
+               is_estimate, portions[index].samples);
     }
   }
 
@@ -115,9 +114,8 @@ class TreeBuilder {
       nodes_[id].open_calls += path.open_calls;
       nodes_[id].overhead += path.overhead;
     }
-    // A thread is preempted where it runs.
     divide(id, path.running, path.preempted, WaitKind::preempted, path.running_portions);
-    divide(id, 0, path.blocked, WaitKind::other, {});
+    divide(id, 0, path.blocked, WaitKind::other, path.blocked_portions);
   }
 
   void drop_empty_nodes() {
@@ -144,13 +142,12 @@ class TreeBuilder {
   absl::flat_hash_map<std::pair<NodeId, FunctionId>, NodeId> children_;
 };
 
-}  // namespace
-
-void borrow_samples(std::span<RawThread> threads) {
+void borrow_portions(std::span<RawThread> threads, Cost RawPath::*time,
+                     std::vector<Portion> RawPath::*portions) {
   absl::flat_hash_map<FunctionId, SamplePool> pools;
   for (const RawThread& thread : threads) {
     for (const RawPath& path : thread.paths) {
-      for (const Portion& portion : path.running_portions) {
+      for (const Portion& portion : path.*portions) {
         SamplePool& pool = pools[lender_of(path)];
         pool.weight_so_far.push_back((pool.portions.empty() ? 0 : pool.weight_so_far.back()) +
                                      portion.weight);
@@ -161,12 +158,20 @@ void borrow_samples(std::span<RawThread> threads) {
   }
   for (RawThread& thread : threads) {
     for (RawPath& path : thread.paths) {
-      if (!path.running_portions.empty() || path.running == 0) continue;
+      if (!(path.*portions).empty() || path.*time == 0) continue;
       const auto pool = pools.find(lender_of(path));
       if (pool == pools.end() || pool->second.samples < kFewestLentSamples) continue;
-      path.running_portions.push_back({pool->second.next().frames, 1, 0});
+      const Portion& lent = pool->second.next();
+      (path.*portions).push_back({lent.frames, 1, 0, lent.kind});
     }
   }
+}
+
+}  // namespace
+
+void borrow_samples(std::span<RawThread> threads) {
+  borrow_portions(threads, &RawPath::running, &RawPath::running_portions);
+  borrow_portions(threads, &RawPath::blocked, &RawPath::blocked_portions);
 }
 
 Thread build_thread(RawThread raw) {

@@ -1,0 +1,137 @@
+#include "record/waiting/wait_observer.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cinttypes>
+#include <condition_variable>
+#include <csignal>
+#include <cstdio>
+#include <map>
+#include <mutex>
+#include <random>
+
+#include "format/clock.h"
+#include "record/waiting/image_observer.h"
+#include "store/raw_image.h"
+
+namespace stint {
+namespace {
+
+using namespace std::chrono_literals;
+using SteadyClock = std::chrono::steady_clock;
+
+// Spaces the rounds so that they take a small share of one processor.
+class Pacer {
+ public:
+  std::chrono::nanoseconds next_pause() {
+    timespec cpu{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    const std::chrono::nanoseconds used(raw::nanoseconds(cpu));
+    const auto now = SteadyClock::now();
+    paid_until_ = std::max(paid_until_, now - kSavedUp) + (used - used_) * kWallPerCpu;
+    used_ = used;
+    // Jitter keeps the looks out of step with a program that waits in a rhythm.
+    const auto pause = std::max<std::chrono::nanoseconds>(kUsualPause, paid_until_ - now);
+    return pause * std::uniform_int_distribution(500, 1500)(random_) / 1000;
+  }
+
+ private:
+  static constexpr auto kUsualPause = 3ms;
+  static constexpr int kWallPerCpu = 66;
+  // Lets a burst, such as copying a large module's tables, pass without a blind spell after it.
+  static constexpr auto kSavedUp = 1s;
+
+  SteadyClock::time_point paid_until_;
+  std::chrono::nanoseconds used_{};
+  std::minstd_rand random_;
+};
+
+// The session's images that are still running.
+class RunningImages {
+ public:
+  RunningImages(std::filesystem::path folder, const raw::Session& session)
+      : folder_(std::move(folder)), session_(session) {}
+
+  void look() {
+    if (rounds_until_scan_-- == 0) scan();
+    turns_.start_round();
+    for (auto& [start, image] : images_) image.look(turns_);
+  }
+
+  void save() {
+    for (auto& [start, image] : images_) image.save();
+  }
+
+ private:
+  static constexpr std::size_t kFilesScannedPerRound = 32;
+
+  void scan() {
+    for (const std::filesystem::path& file : image_files(folder_)) {
+      int pid = 0;
+      raw::Ticks start = 0;
+      if (seen_.insert(file.filename()).second &&
+          std::sscanf(file.filename().c_str(), "%d-%" SCNu64, &pid, &start) == 2) {
+        images_.try_emplace({pid, start}, file, session_);
+      }
+    }
+    rounds_until_scan_ = seen_.size() / kFilesScannedPerRound;
+
+    for (auto image = images_.begin(); image != images_.end();) {
+      const auto next = std::next(image);
+      const int pid = image->first.first;
+      const bool called_exec = next != images_.end() && next->first.first == pid;
+      if (called_exec || kill(pid, 0) != 0) {
+        image->second.save();
+        images_.erase(image);
+      }
+      image = next;
+    }
+  }
+
+  std::filesystem::path folder_;
+  const raw::Session& session_;
+  absl::flat_hash_set<std::string> seen_;
+  std::map<std::pair<int, raw::Ticks>, ImageObserver> images_;  // By process id and start.
+  std::size_t rounds_until_scan_ = 0;
+  Turns turns_;
+};
+
+void observe_until_stopped(const std::stop_token& stop, const std::filesystem::path& folder,
+                           const raw::Session& session) try {
+  // Saving as it goes serves snapshots, and a recording whose collector is killed.
+  constexpr int kRoundsPerSave = 64;
+  RunningImages images(folder, session);
+  Pacer pacer;
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any stopped;
+  for (std::uint64_t round = 1; !stop.stop_requested(); ++round) {
+    images.look();
+    if (round % kRoundsPerSave == 0) images.save();
+    stopped.wait_for(lock, stop, pacer.next_pause(), [] { return false; });
+  }
+  images.save();
+} catch (const std::exception& error) {
+  fmt::print(stderr, "stint: no longer finding out why threads wait: {}\n", error.what());
+}
+
+}  // namespace
+
+WaitObserver::WaitObserver(const std::filesystem::path& folder, const raw::Session& session) {
+  // The thread inherits a full mask, which leaves every signal to the one that started it.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  try {
+    thread_ = std::jthread(observe_until_stopped, folder, session);
+  } catch (const std::system_error& error) {
+    fmt::print(stderr, "stint: cannot find out why threads wait: {}\n", error.what());
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+}  // namespace stint

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <thread>
+
+#include "format/raw.h"
+
+namespace stint {
+
+// While it lives, looks in on the blocked threads of a session's processes, and leaves in the
+// session's folder where and why they wait. The runtime measures only for how long: to look from
+// inside it would need a signal, which would interrupt the wait.
+//
+// Where Yama restricts tracing, as on Ubuntu, only an ancestor of a process may look at it.
+class WaitObserver {
+ public:
+  WaitObserver(const std::filesystem::path& folder, const raw::Session& session);
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace stint
