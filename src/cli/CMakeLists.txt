@@ -5,6 +5,7 @@ set_target_properties(stint_cli PROPERTIES LINKER_LANGUAGE CXX)
 target_compile_definitions(stint_cli PUBLIC STINT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(stint_cli PUBLIC
   CLI11::CLI11
+  stint_export
   stint_import
   stint_model
   stint_record

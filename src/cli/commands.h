@@ -14,6 +14,7 @@ Command run_command();
 Command calibrate_command();
 Command report_command();
 Command replay_command();
+Command export_command();
 
 // In the order that --help lists them.
 inline std::vector<Command> all_commands() {
@@ -22,6 +23,7 @@ inline std::vector<Command> all_commands() {
   commands.push_back(run_command());
   commands.push_back(report_command());
   commands.push_back(replay_command());
+  commands.push_back(export_command());
   commands.push_back(calibrate_command());
   return commands;
 }

@@ -9,6 +9,14 @@
 
 namespace stint {
 
+std::string json_string(std::string_view text) {
+  const std::string repaired = valid_utf8(text);
+  rapidjson::StringBuffer quoted;
+  rapidjson::Writer<rapidjson::StringBuffer>(quoted).String(
+      repaired.data(), static_cast<rapidjson::SizeType>(repaired.size()));
+  return {quoted.GetString(), quoted.GetSize()};
+}
+
 struct JsonWriter::State {
   rapidjson::StringBuffer pending;
   rapidjson::Writer<rapidjson::StringBuffer> writer{pending};

@@ -5,11 +5,15 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "support/output_file.h"
 
 namespace stint {
+
+// One string with its quotes, repaired as JsonWriter does, for text that is written many times.
+std::string json_string(std::string_view text);
 
 // Streams one JSON value and a final newline. Strings may hold any bytes; what is not UTF-8
 // becomes U+FFFD. Numbers that are not finite become null.

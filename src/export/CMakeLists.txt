@@ -1,0 +1,1 @@
+stint_folder(export stint_analysis ZLIB::ZLIB)
