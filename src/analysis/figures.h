@@ -14,6 +14,10 @@ std::string_view name_of(Timing timing);
 
 // Half the width of the 95% confidence interval of an estimate.
 double margin_of(double variance);
+double variance_of(double margin);
+
+// Of an estimate that rests on `hits` out of `pool` samples.
+double sampling_variance(double estimate, std::uint64_t hits, std::uint64_t pool);
 
 // What is known of a set of call paths. Costs are the model's: sums over Profile::runs, not yet
 // scaled by Profile::decimals.
@@ -26,8 +30,10 @@ struct Figures {
   Cost total_overhead = 0;  // Already taken off `total`.
   Cost estimated = 0;       // The part of `self` that samples apportioned.
   std::uint64_t samples = 0;
-  double self_variance = 0;  // From sampling.
+  std::uint64_t total_samples = 0;  // Those that an estimated `total` rests on.
+  double self_variance = 0;         // From sampling.
   double total_variance = 0;
+  Cost sample_period = 0;  // The longest, where samples had a say in `self`; otherwise 0.
   std::array<Cost, kWaitKinds> waiting{};
   bool total_estimated = false;
   bool demoted = false;  // The function also had untimed calls, which belong to no path.
@@ -38,8 +44,9 @@ struct Figures {
 
   Cost all_waiting() const;
   Timing timing(const Function& function) const;
-  double self_uncertainty() const { return margin_of(self_variance); }
-  double total_uncertainty() const { return margin_of(total_variance); }
+  // Margins, or for a figure that no sample met, a bound on what was missed.
+  double self_uncertainty() const;
+  double total_uncertainty() const;
   // Whether more was taken off a figure than is left of it, so that calibration decides its size.
   bool self_drowned() const;
   bool total_drowned() const;

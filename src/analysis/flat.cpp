@@ -21,15 +21,11 @@ class FlatRows {
     for (const FunctionCalls& calls : thread.functions) add_calls(calls, thread.sample_period);
   }
 
-  std::vector<FlatRow> finish() && {
-    // What no sample hit may still have run: at 95% confidence, for up to three periods.
-    constexpr double kDeviationInPeriods = 3 / 1.96;
-    for (const auto& [function, period] : longest_period_) {
-      FlatRow& demoted = row(function, 1);
-      if (demoted.samples > 0) continue;
-      const double deviation = kDeviationInPeriods * static_cast<double>(period);
-      demoted.self_variance = deviation * deviation;
-      demoted.total_variance = std::max(demoted.total_variance, demoted.self_variance);
+  std::vector<FlatRow> take() {
+    // Whoever compares rows by their variance must also see the doubt about what no sample met.
+    for (FlatRow& complete : rows_) {
+      complete.total_variance = variance_of(complete.total_uncertainty());
+      complete.self_variance = variance_of(complete.self_uncertainty());
     }
     return std::move(rows_);
   }
@@ -43,8 +39,7 @@ class FlatRows {
     first.untimed_calls += calls.untimed;
     first.demoted = true;
     (sample_period == 0 ? first.partial : first.total_estimated) = true;
-    Cost& longest = longest_period_[calls.function];
-    longest = std::max(longest, sample_period);
+    first.sample_period = std::max(first.sample_period, sample_period);
   }
 
   FlatRow& row(FunctionId function, std::uint32_t level) {
@@ -61,7 +56,6 @@ class FlatRows {
   bool by_level_;
   std::vector<FlatRow> rows_;
   absl::flat_hash_map<std::pair<FunctionId, std::uint32_t>, std::uint32_t> places_;
-  absl::flat_hash_map<FunctionId, Cost> longest_period_;  // Of each demoted function's threads.
 };
 
 }  // namespace
@@ -69,7 +63,7 @@ class FlatRows {
 std::vector<FlatRow> flat_profile(Threads threads, Recursion recursion) {
   FlatRows rows(recursion);
   for (const Thread* thread : threads) rows.add(*thread);
-  return std::move(rows).finish();
+  return rows.take();
 }
 
 }  // namespace stint

@@ -4,18 +4,6 @@
 #include <absl/container/flat_hash_set.h>
 
 namespace stint {
-namespace {
-
-// An estimate that rests on `hits` of `pool` samples is binomial. Two imagined misses keep a few
-// samples that all agree from passing for certainty.
-double sampling_variance(Cost estimate, std::uint64_t hits, std::uint64_t pool) {
-  if (hits == 0) return 0;
-  const auto size = static_cast<double>(estimate);
-  const auto count = static_cast<double>(hits);
-  return size * size / count * (1 - count / (static_cast<double>(pool) + 2));
-}
-
-}  // namespace
 
 std::vector<const Thread*> all_threads(const Profile& profile) {
   std::vector<const Thread*> threads;
@@ -79,23 +67,27 @@ Figures PathFigures::operator[](NodeId id) const {
   const std::uint64_t pool =
       subtree.divided == kNoParent ? samples_outside_ : subtrees_[subtree.divided].samples;
   const bool sampled = thread_.sample_period > 0;
-  const bool total_estimated =
-      !is_always_timed(id) && (subtree.estimated > 0 || (subtree.demoted && sampled));
-  return {.timed_calls = node.calls,
-          .open_calls = node.open_calls,
-          .self = node.self,
-          .total = subtree.total,
-          .overhead = node.overhead,
-          .total_overhead = subtree.overhead,
-          .estimated = node.estimated,
-          .samples = node.samples,
-          .self_variance = sampling_variance(node.estimated, node.samples, pool),
-          .total_variance =
-              total_estimated ? sampling_variance(subtree.estimated, subtree.samples, pool) : 0,
-          .waiting = node.waiting,
-          .total_estimated = total_estimated,
-          .demoted = subtree.demoted,
-          .partial = subtree.demoted && !sampled};
+  const bool self_estimated = subtree.estimated > 0 || (subtree.demoted && sampled);
+  const bool total_estimated = self_estimated && !is_always_timed(id);
+  return {
+      .timed_calls = node.calls,
+      .open_calls = node.open_calls,
+      .self = node.self,
+      .total = subtree.total,
+      .overhead = node.overhead,
+      .total_overhead = subtree.overhead,
+      .estimated = node.estimated,
+      .samples = node.samples,
+      .total_samples = total_estimated ? subtree.samples : 0,
+      .self_variance = sampling_variance(static_cast<double>(node.estimated), node.samples, pool),
+      .total_variance = total_estimated ? sampling_variance(static_cast<double>(subtree.estimated),
+                                                            subtree.samples, pool)
+                                        : 0,
+      .sample_period = self_estimated ? thread_.sample_period : 0,
+      .waiting = node.waiting,
+      .total_estimated = total_estimated,
+      .demoted = subtree.demoted,
+      .partial = subtree.demoted && !sampled};
 }
 
 }  // namespace stint

@@ -20,7 +20,7 @@ const Sign& sign_of(Quality quality) {
   static constexpr std::array<Sign, 6> kSigns = {{
       {"", ""},
       {"~", "estimated from samples; ± is its 95% margin"},
-      {"<", "never met by a sample, so very likely less than this"},
+      {"<", "met by no sample, so very likely less than this"},
       {"?", "smaller than the overhead of timing it, so unreliable"},
       {"*", "of the timed calls only: the function was demoted to counting"},
       {"≥", "covers only the timed calls of a function that was demoted to counting"},
@@ -74,6 +74,7 @@ std::string cell_text(const Cell& cell, Format format, std::size_t width) {
     return std::string(sign_of(cell.quality).symbol) + value_text(cell, format);
   }
   const std::string_view text = owned != nullptr ? *owned : *viewed;
+  if (format == Format::prose) return cut_off(text, width);
   if (format == Format::name) return shorten_name(text, width);
   return format == Format::text ? shorten(text, width) : printable(text);
 }

@@ -85,6 +85,11 @@ Listing flat_listing(const Section& section) {
   append(columns, rows.waiting());
   append(columns, {rows.cost(Figure::total), rows.calls(), rows.per_call(), rows.timing()});
   if (section.options.recursion == Recursion::by_level) columns.push_back(rows.level());
+  // Figures that were asked for come before the usual ones.
+  for (Column& column : columns) {
+    const bool ordinary = column.key == "total" || column.key == "self_percent";
+    if (ordinary && (section.options.latency || section.options.waiting)) column.expendable = 1;
+  }
   append(columns, rows.timed_parts());
   append(columns, latency_columns(section, rows));
   append(columns, detail_columns(section, rows));

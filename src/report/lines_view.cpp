@@ -13,6 +13,7 @@ namespace {
 
 // People get the lines that hold all but a sliver of a function, unless they lift the limit.
 constexpr std::uint64_t kSliver = 50;
+constexpr std::uint64_t kFewestSamples = 2;
 
 // A function, one of its parts, or a line of that part. Programs get only the lines.
 struct LineEntry {
@@ -41,12 +42,14 @@ class LineEntries {
   void add(const Row& function, const FunctionLines& split) {
     const bool for_people = section_.options.for_people;
     const bool cut = for_people && section_.options.limit != kNoLimit;
-    const std::uint64_t fewest = cut ? split.samples / kSliver : 0;
+    const std::uint64_t fewest = cut ? std::max(split.samples / kSliver, kFewestSamples) : 0;
     if (for_people) {
-      add_entry(function, split, split.samples).label = section_.function(function.function).name;
+      LineEntry& heading = add_entry(function, split, split.samples);
+      heading.label = section_.function(function.function).name;
+      heading.uncertainty = function.figures->self_uncertainty();
     }
     for (const CodePart& part : split.parts) {
-      if (part.samples < fewest) break;
+      if (part.samples < fewest && &part != split.parts.data()) break;
       const bool nested = split.parts.size() > 1 || !part.inlined.empty();
       if (for_people && nested) {
         LineEntry& entry = add_entry(function, split, part.samples);
@@ -54,7 +57,7 @@ class LineEntries {
         entry.guide = part.inlined.empty() ? "  " : "  inlined ";
       }
       for (const SampledLine& line : part.lines) {
-        if (line.samples < fewest) break;
+        if (line.samples < fewest && &line != part.lines.data()) break;
         LineEntry& entry = add_entry(function, split, line.samples);
         entry.inlined = part.inlined;
         entry.line = line;
@@ -71,10 +74,9 @@ class LineEntries {
   LineEntry& add_entry(const Row& function, const FunctionLines& split, std::uint64_t samples) {
     const Figures& figures = *function.figures;
     const auto running = static_cast<double>(figures.self - figures.all_waiting());
-    const auto pool = static_cast<double>(split.samples);
-    const double part = static_cast<double>(samples) / pool;
-    const double variance =
-        figures.self_variance * part * part + running * running * part * (1 - part) / pool;
+    const double part = static_cast<double>(samples) / static_cast<double>(split.samples);
+    const double variance = figures.self_variance * part * part +
+                            sampling_variance(running * part, samples, split.samples);
     return entries_.emplace_back(
         LineEntry{function.function, running * part, margin_of(variance), samples});
   }
@@ -136,7 +138,7 @@ Listing lines_listing(const Section& section, std::vector<Warning>& warnings) {
       [&section](Entry at) { return section.scale.count(at.samples); });
   add("", "Where", Format::name, true,
       [](Entry at) { return Cell{.value = std::string_view(at.label), .guide = at.guide}; });
-  add("source", "Source", Format::text, true, [](Entry at) { return text_if_any(at.source); });
+  add("source", "Source", Format::prose, true, [](Entry at) { return text_if_any(at.source); });
   return listing;
 }
 

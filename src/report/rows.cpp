@@ -46,6 +46,7 @@ double sort_key(const Row& row, Order order) {
 
 struct Doubts {
   bool estimated = false;
+  bool unseen = false;  // By any sample.
   bool drowned = false;
   double uncertainty = 0;
 };
@@ -54,12 +55,13 @@ Cell figure_cell(const Section& section, const Figures& figures, Cost figure, Do
   const Scale& scale = section.scale;
   if (figures.partial) return scale.cost(figure, Quality::at_least);
   if (doubts.drowned && !section.options.uncorrected) return scale.cost(figure, Quality::drowned);
-  if (figure == 0 && doubts.uncertainty > 0 && section.options.for_people) {
-    return scale.rounded_cost(doubts.uncertainty, Quality::below);
-  }
   // A number of samples is exact, whatever it may be taken to estimate.
-  const bool is_estimate = doubts.estimated && scale.unit() != Unit::samples;
-  return scale.cost(figure, is_estimate ? Quality::estimate : Quality::exact);
+  if (!doubts.estimated || scale.unit() == Unit::samples) return scale.cost(figure);
+  const auto size = static_cast<double>(figure);
+  if (doubts.unseen && size < doubts.uncertainty && section.options.for_people) {
+    return scale.rounded_cost(size + doubts.uncertainty, Quality::below);
+  }
+  return scale.cost(figure, Quality::estimate);
 }
 
 }  // namespace
@@ -110,15 +112,17 @@ Cell name_cell(const Section& section, FunctionId id) {
 }
 
 Cell self_cell(const Section& section, const Figures& figures) {
-  const bool estimated = figures.estimated > 0 || figures.demoted;
+  const bool estimated = figures.estimated > 0 || figures.sample_period > 0;
+  // That a function which only calls others takes next to no time is beyond doubt.
+  const bool drowned = figures.self_drowned() && figures.overhead > figures.total / 100;
   return figure_cell(section, figures, figures.self,
-                     {estimated, figures.self_drowned(), figures.self_uncertainty()});
+                     {estimated, figures.samples == 0, drowned, figures.self_uncertainty()});
 }
 
 Cell total_cell(const Section& section, const Figures& figures) {
-  return figure_cell(
-      section, figures, figures.total,
-      {figures.total_estimated, figures.total_drowned(), figures.total_uncertainty()});
+  return figure_cell(section, figures, figures.total,
+                     {figures.total_estimated, figures.total_samples == 0, figures.total_drowned(),
+                      figures.total_uncertainty()});
 }
 
 Cell uncertainty_cell(const Section& section, const Figures& figures, double margin) {
@@ -218,7 +222,8 @@ std::vector<Column> RowColumns::leading(Figure figure) const {
   const Section& section = section_;
   const std::string key = self ? "self" : "total";
   Column margin = column("", "", Format::margin, [=, &section](const Row& row) {
-    const bool has_margin = uncertainty_cell(section, *row.figures, uncertainty(row)).number() > 0;
+    const Cell shown = (self ? self_cell : total_cell)(section, *row.figures);
+    const bool has_margin = shown.quality == Quality::estimate && uncertainty(row) > 0;
     return has_margin ? percent_cell(uncertainty(row), amount(row)) : Cell{};
   });
   Column bar = column("", "", Format::bar, [=](const Row& row) {

@@ -48,6 +48,7 @@ struct Cell {
 enum class Format : std::uint8_t {
   label,       // Text that is never shortened.
   text,        // Shortened to fit.
+  prose,       // Cut off where the room ends.
   name,        // Shortened to fit, as a C++ name.
   number,      // 1,234,567 or 0.25
   identifier,  // 1234567

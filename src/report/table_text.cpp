@@ -16,7 +16,9 @@ constexpr std::size_t kComfortableName = 28;  // Worth dropping columns for.
 constexpr std::size_t kNarrowestName = 12;
 constexpr std::size_t kSuffixWidth = 4;  // See LookAlikes.
 
-bool is_flexible(Format format) { return format == Format::text || format == Format::name; }
+bool is_flexible(Format format) {
+  return format == Format::text || format == Format::prose || format == Format::name;
+}
 
 bool aligns_left(Format format) {
   return is_flexible(format) || format == Format::label || format == Format::bar ||
@@ -47,7 +49,8 @@ Slot measure(const Column& column, std::size_t rows) {
         column.format == Format::bar
             ? kBarWidth
             : display_width(cell.guide) + display_width(cell_text(cell, column.format));
-    slot.width = std::max({slot.width, width, column.heading.size()});
+    const std::size_t suffix = cell.identity != nullptr ? kSuffixWidth : 0;
+    slot.width = std::max({slot.width, width + suffix, column.heading.size()});
   }
   return slot;
 }
@@ -76,7 +79,7 @@ std::vector<Slot> lay_out(const Table& table, std::size_t width) {
     if (least_needed->column->expendable == 0) break;
     slots.erase(least_needed);
   }
-  for (Slot& slot : slots) slot.width += slot.column->format == Format::name ? kSuffixWidth : 0;
+
   if (line_width(slots, std::string::npos) <= width) return slots;
   std::size_t limit = std::max(kNarrowestName, guide + kNarrowestName / 2);
   while (line_width(slots, limit + 1) <= width) ++limit;

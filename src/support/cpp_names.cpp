@@ -110,7 +110,9 @@ std::string shorten_name(std::string_view name, std::size_t width) {
   if (cut != std::string::npos && bare.size() - cut > width / 3) {
     return shorten("…" + bare.substr(cut), width);
   }
-  return shorten(declared, width);
+  const std::size_t last = bare.rfind("::");
+  if (last == std::string::npos || last + 2 == bare.size()) return shorten(declared, width);
+  return shorten(std::string_view(bare).substr(last + 2), width);
 }
 
 }  // namespace stint

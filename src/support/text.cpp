@@ -130,6 +130,11 @@ std::string shorten(std::string_view text, std::size_t width) {
   return printable(head) + "…" + printable(take_columns(text, tail_width));
 }
 
+std::string cut_off(std::string_view text, std::size_t width) {
+  if (display_width(text) <= width) return printable(text);
+  return width == 0 ? "" : printable(take_columns(text, width - 1)) + "…";
+}
+
 std::string csv_field(std::string_view text) {
   std::string field;
   if (is_printable_ascii(text)) field = std::exchange(text, {});

@@ -22,6 +22,9 @@ std::size_t display_width(std::string_view text);
 // printable(text) in at most `width` columns, with an ellipsis in place of its middle.
 std::string shorten(std::string_view text, std::size_t width);
 
+// The same, with the ellipsis in place of its end.
+std::string cut_off(std::string_view text, std::size_t width);
+
 // One field of RFC 4180 that a spreadsheet will not take for a formula.
 std::string csv_field(std::string_view text);
 

@@ -69,7 +69,7 @@ Still open  main
 
 ░ waiting, off the processor
 ~ estimated from samples; ± is its 95% margin
-< never met by a sample, so very likely less than this
+< met by no sample, so very likely less than this
 ? smaller than the overhead of timing it, so unreliable
 Warning: Timing cost more than tiny itself did, so its time and its rank are unreliable.
 )");

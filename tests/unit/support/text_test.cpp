@@ -47,6 +47,7 @@ TEST(Text, GivesThreeDigits) {
 TEST(Text, ShortensTheMiddle) {
   EXPECT_EQ(shorten("abcdefghij", 10), "abcdefghij");
   EXPECT_EQ(shorten("abcdefghij", 7), "abc…hij");
+  EXPECT_EQ(cut_off("abcdefghij", 7), "abcdef…");
   EXPECT_EQ(shorten("日本語の名前", 7), "日…名前");
 }
 
@@ -72,6 +73,7 @@ TEST(CppNames, DropsTheLeastTellingPartsFirst) {
   EXPECT_EQ(shorten_name(name, 30), "std::vector<…>::insert<…>(…)");
   EXPECT_EQ(shorten_name(name, 20), "std::vector::insert");
   EXPECT_EQ(shorten_name(name, 18), "…vector::insert");
+  EXPECT_EQ(shorten_name(name, 6), "insert");
   EXPECT_EQ(shorten_name("org.example.text.Parser:next", 20), "…text.Parser:next");
   EXPECT_EQ(shorten_name("while a < b and c goes on", 15), "while a…goes on");
 }
