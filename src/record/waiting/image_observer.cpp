@@ -44,14 +44,20 @@ void ImageObserver::look(Turns& turns) {
   if (!is_visible_) is_visible_ = maps_its_file(image_);
   if (!*is_visible_) return;
 
+  const raw::Ticks time = read_clock(session_.clock_source);
   threads_.resize(image_.threads());
   observed_.stretches.resize(image_.threads());
   for (std::size_t index = 0; index < threads_.size(); ++index) {
     const raw::Thread& record = image_.thread(index);
     if (current_value(record.end) != 0) continue;
-    const bool still =
-        threads_[index].still && current_value(record.last) == observed_.stretches[index].last;
-    if (turns.is_due(still)) look_at(index);
+    WatchedThread& thread = threads_[index];
+    const raw::Ticks last = current_value(record.last);
+    if (thread.last != 0 && thread.last != last) thread.moved_at = last;
+    thread.last = last;
+    // Judging sooner would leave a busy thread unwatched after each of its longer waits.
+    const bool is_moving = thread.moved_at + session_.ticks_per_second > time;
+    // Until `last` is set, the runtime is still setting the thread up.
+    if (last != 0 && turns.is_due(is_moving)) look_at(index);
   }
 }
 
@@ -59,9 +65,11 @@ void ImageObserver::look_at(std::size_t index) {
   raw::Thread& record = image_.thread(index);
   WatchedThread& thread = threads_[index];
   const std::int32_t id = current_value(record.id);
-  if (id == 0 || current_value(record.last) == 0) return;  // It is still being set up.
-  if (id != thread.id) {
-    thread = {id, WaitProbe(image_.header().pid, id), current_value(record.last), {}, false};
+  const bool is_new = std::exchange(thread.id, id) != id;
+  if (is_new) {
+    thread.probe.emplace(image_.header().pid, id);
+    thread.looked_at = thread.last;
+    thread.wait.reset();
   }
 
   const WaitProbe::State state = thread.probe->look();
@@ -69,8 +77,8 @@ void ImageObserver::look_at(std::size_t index) {
   const raw::Ticks time = read_clock(session_.clock_source);
   const raw::Ticks interval = time - std::min(std::exchange(thread.looked_at, time), time);
   const std::optional<std::size_t> earlier = thread.wait;
-  thread.still = state == WaitProbe::State::still;
-  if (!thread.still) thread.wait.reset();
+  if (!is_new && state != WaitProbe::State::still) thread.moved_at = time;
+  if (state != WaitProbe::State::still) thread.wait.reset();
   if (state == WaitProbe::State::blocked) {
     const raw::Ref node = current_value(record.current);
     const std::uint64_t fence = current_value(record.fence);

@@ -28,7 +28,8 @@ class ImageObserver {
     std::optional<WaitProbe> probe;
     raw::Ticks looked_at = 0;
     std::optional<std::size_t> wait;  // What the last look found; an index into ObservedWaits.
-    bool still = false;
+    raw::Ticks last = 0;              // As its record had it in the latest round.
+    raw::Ticks moved_at = 0;          // When it was last known to have run.
   };
 
   void look_at(std::size_t index);

@@ -37,8 +37,8 @@ RemoteStack RemoteUnwinder::walk_from(unwind::Registers registers, std::uintptr_
     const bool is_below_fence = registers.sp <= fence;
     was_below_fence |= is_below_fence;
     last = unwind::step(frame.rule, registers, memory_);
-    stack.complete = last == Step::outermost ||
-                     (last == Step::caller && is_below_fence && registers.sp > fence);
+    stack.complete =
+        last == Step::outermost || (last == Step::caller && is_below_fence && registers.sp > fence);
     if (stack.complete) break;
     stack.frames.push_back(frame.function_size != 0 ? frame.function_start : pc);
     if (last == Step::lost) break;

@@ -7,7 +7,7 @@
 namespace stint {
 
 // Chooses the threads that a round looks at, so that a round stays short however many there are.
-// Those that have not run since their last look cannot crowd out those that have.
+// Those that have not run lately cannot crowd out those that have.
 class Turns {
  public:
   void start_round() {
@@ -18,8 +18,8 @@ class Turns {
   }
 
   // Every thread asks once in each round.
-  bool is_due(bool still) {
-    Group& group = still ? still_ : moving_;
+  bool is_due(bool is_moving) {
+    Group& group = is_moving ? moving_ : still_;
     return (group.members++ + round_) % group.stride == 0;
   }
 

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
+#include <sys/prctl.h>
 
 #include <algorithm>
 #include <chrono>
@@ -103,6 +104,8 @@ void observe_until_stopped(const std::stop_token& stop, const std::filesystem::p
                            const raw::Session& session) try {
   // Saving as it goes serves snapshots, and a recording whose collector is killed.
   constexpr int kRoundsPerSave = 64;
+  // With any slack, the kernel would wake this thread together with the program's own timers.
+  prctl(PR_SET_TIMERSLACK, 1);
   RunningImages images(folder, session);
   Pacer pacer;
   std::mutex mutex;
