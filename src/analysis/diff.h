@@ -28,6 +28,14 @@ inline constexpr std::array<std::string_view, 8> kMeasureNames = {
     "time",           "self",       "calls",        "allocations", "allocated_bytes",
     "allocator_time", "peak_bytes", "unfreed_bytes"};
 
+// Those that are known for each allocating stack.
+inline constexpr std::array kStackMeasures = {Measure::allocations, Measure::allocated_bytes,
+                                              Measure::peak_bytes, Measure::unfreed_bytes};
+
+inline std::string_view name_of(Measure measure) {
+  return kMeasureNames.at(static_cast<std::size_t>(measure));
+}
+
 // A Change for each measure. Those that do not apply are not `known`.
 class Changes {
  public:
@@ -35,12 +43,18 @@ class Changes {
   const Change& operator[](Measure measure) const {
     return each_.at(static_cast<std::size_t>(measure));
   }
+  bool any_significant() const;
 
  private:
   std::array<Change, kMeasureNames.size()> each_;
 };
 
 enum class Presence : std::uint8_t { both, appeared, went };
+
+inline std::string_view name_of(Presence presence) {
+  constexpr std::array<std::string_view, 3> kNames = {"both", "appeared", "went"};
+  return kNames.at(static_cast<std::size_t>(presence));
+}
 
 struct FunctionChange {
   Function function;  // As the newer profile has it, if it does.
@@ -76,8 +90,8 @@ struct Diff {
   bool time_is_elapsed = false;  // Otherwise the whole run's time is the sum over its threads.
   Changes whole;
   std::vector<FunctionChange> functions;  // All of them; those that changed most come first.
+  std::vector<StackChange> stacks;        // Likewise.
   std::vector<PathChange> paths;
-  std::vector<StackChange> stacks;  // Those that changed, the most first.
   std::vector<Warning> warnings;
 
   bool changed() const;

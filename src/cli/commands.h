@@ -13,6 +13,8 @@ Command cc_command();
 Command run_command();
 Command calibrate_command();
 Command report_command();
+Command diff_command();
+Command merge_command();
 Command replay_command();
 Command export_command();
 
@@ -22,6 +24,8 @@ inline std::vector<Command> all_commands() {
   commands.push_back(cc_command());
   commands.push_back(run_command());
   commands.push_back(report_command());
+  commands.push_back(diff_command());
+  commands.push_back(merge_command());
   commands.push_back(replay_command());
   commands.push_back(export_command());
   commands.push_back(calibrate_command());

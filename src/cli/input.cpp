@@ -218,6 +218,20 @@ Trace& Input::trace() {
       name_);
 }
 
+Profile load_whole_profile(const std::string& path, const InputOptions& options) {
+  constexpr std::array<std::string_view, 4> kDamage = {"cut_file", "damaged_chunk", "bad_line",
+                                                       "bad_event"};
+  Profile profile = load_profile(path, options);
+  for (const Warning& warning : profile.warnings) {
+    if (std::ranges::count(kDamage, warning.kind) == 0) continue;
+    const std::string_view cause =
+        std::string_view(warning.message).substr(0, warning.message.find(';'));
+    throw Error("{}: {}; a damaged file cannot be merged or gated on", printable(path),
+                printable(cause));
+  }
+  return profile;
+}
+
 void print_warnings(const std::vector<Warning>& warnings) {
   for (const Warning& warning : warnings) {
     fmt::print(stderr, "stint: warning: {}{}\n", printable(warning.message),

@@ -53,6 +53,9 @@ inline Profile load_profile(const std::string& path, const InputOptions& options
   return std::move(Input(path, options, Input::Events::unwanted).profile());
 }
 
+// For sums and verdicts, which a missing part would make wrong. Throws if the file is damaged.
+Profile load_whole_profile(const std::string& path, const InputOptions& options);
+
 // For commands whose output has no place for them.
 void print_warnings(const std::vector<Warning>& warnings);
 

@@ -92,6 +92,10 @@ void check_answerable(const Profile& profile, const ReportRequest& request) {
   if (request.lines && profile.lines.empty()) {
     throw Error("no samples with source lines; compile with -g and record without --time-all");
   }
+  if (!request.options.spread.empty() &&
+      (request.format == "csv" || requested_view(request) != View::flat)) {
+    throw Error("--spread is a view of its own, in text or JSON");
+  }
   if (request.options.waiting && !profile.has_waiting) throw Error("waiting was not recorded");
   for (const std::string& pattern : request.callers) {
     const auto matches = [&](const Function& function) {
@@ -104,6 +108,12 @@ void check_answerable(const Profile& profile, const ReportRequest& request) {
 }
 
 void apply_filters(Profile& profile, const ReportRequest& request) {
+  // A merge's own sums over ranks know nothing of filters.
+  if (!request.threads.empty() || !request.processes.empty() || request.options.uncorrected ||
+      std::ranges::any_of(profile.functions,
+                          std::bind_front(&Exclusions::covers, &request.exclusions))) {
+    profile.spread.reset();
+  }
   if (!request.threads.empty() || !request.processes.empty()) {
     keep_threads(profile, request.threads, request.processes);
     if (profile.threads.empty()) throw Error("no thread matches; --by thread lists them");
@@ -160,6 +170,11 @@ Command report_command() {
       {"--waiting", &to.options.waiting, "Split waiting by its cause, and sort by it"},
       {"--columns", &to.columns, "Show these columns, named as in JSON", "A,B,..."},
       {"--by", &to.grouping, "Make a table for each process or thread", "GROUP", kGroupingNames},
+      {"--spread",
+       &to.options.spread,
+       "Show how time differs between ranks or threads",
+       "GROUP",
+       {"ranks", "threads"}},
       {"--recursion", &to.recursion, "Merge or split the levels of a recursion", "HOW",
        kRecursionNames},
       {"--sort", &to.order, "Order the rows, largest first", "KEY", kOrderNames},

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace stint {
 
@@ -8,5 +10,10 @@ namespace stint {
 using Cost = std::int64_t;
 
 enum class Unit : std::uint8_t { ns, ticks, samples };
+
+inline std::string_view name_of(Unit unit) {
+  constexpr std::array<std::string_view, 3> kNames = {"ns", "ticks", "samples"};
+  return kNames.at(static_cast<std::size_t>(unit));
+}
 
 }  // namespace stint

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace stint {
 
@@ -19,6 +20,11 @@ struct Function {
   bool counted = true;  // False if it is known only from stacks, and so has no call count.
   bool operator==(const Function&) const = default;
 };
+
+// The last component of a module's or a source file's path.
+inline std::string_view file_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
 
 // A position in the source, inside a function that may have been inlined.
 struct SourceLine {

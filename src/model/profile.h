@@ -12,12 +12,16 @@
 #include "model/function.h"
 #include "model/heap.h"
 #include "model/latency.h"
+#include "model/module_file.h"
+#include "model/spread.h"
 #include "model/warnings.h"
 
 namespace stint {
 
 using NodeId = std::uint32_t;  // An index into Thread::nodes.
 inline constexpr NodeId kNoParent = std::numeric_limits<NodeId>::max();
+
+inline constexpr std::uint32_t kMostRuns = 10'000;
 
 enum class Clock : std::uint8_t { unknown, wall, cpu };
 
@@ -128,6 +132,11 @@ struct Profile {
   std::vector<Thread> threads;
   std::vector<LineSamples> lines;
   std::optional<Heap> heap;
+  std::optional<Spread> spread;  // Set in a merged profile.
+  // Those with functions that could not be named, so that `stint resolve` can do it later.
+  std::vector<ModuleFile> modules;
+  // For each repeated run, how long the machine took for a fixed piece of work around it.
+  std::vector<Cost> probes;
   std::vector<Warning> warnings;
   bool operator==(const Profile&) const = default;
 };

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "report/spread_view.h"
 #include "report/views.h"
 
 namespace stint {
@@ -78,6 +79,7 @@ void write_json_report(const Profile& profile, const ReportOptions& options, Out
   JsonWriter json(out);
   write_json_header(merged, json.begin_object());
   write_json_tables(merged, warnings, json);
+  if (const auto spread = reported_spread(merged)) write_json(*spread, merged, json.key("spread"));
 
   const bool by_process = options.grouping == Grouping::process;
   const auto groups = thread_groups(profile, by_process ? Grouping::process : Grouping::thread);

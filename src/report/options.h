@@ -36,6 +36,7 @@ struct ReportOptions {
   std::vector<std::string> patterns = {};  // The functions to list; all if empty.
   std::vector<std::string> columns = {};   // Keys; the usual columns if empty.
   std::string share_of = {};  // "elapsed", or a function's pattern; all self time if empty.
+  std::string spread = {};    // "ranks" or "threads", to show that in place of the view.
   bool for_people = true;     // False for CSV and JSON.
   bool latency = false;
   bool waiting = false;

@@ -47,10 +47,7 @@ Scale Scale::single() const {
   return scale;
 }
 
-std::string_view Scale::unit_name() const {
-  constexpr std::array<std::string_view, 3> kNames = {"ns", "ticks", "samples"};
-  return kNames.at(static_cast<std::size_t>(unit_));
-}
+std::string_view Scale::unit_name() const { return name_of(unit_); }
 
 std::string Scale::text(Cost sum) const {
   const std::string figure = cell_text(cost(sum), format());

@@ -5,6 +5,7 @@
 
 #include "analysis/annotations.h"
 #include "report/header.h"
+#include "report/spread_view.h"
 #include "report/views.h"
 #include "support/cpp_names.h"
 #include "support/text.h"
@@ -19,7 +20,9 @@ class TextReport {
   void write(const Section& merged) {
     warnings_ = report_warnings(merged);
     write_header(merged, terminal_, out_);
-    if (merged.options.grouping == Grouping::merged) write_section(merged);
+    const bool only_spread = !merged.options.spread.empty();
+    if (merged.options.grouping == Grouping::merged && !only_spread) write_section(merged);
+    if (const auto spread = reported_spread(merged)) write_spread(*spread, merged, terminal_, out_);
     for (auto& group : thread_groups(merged.profile, merged.options.grouping)) {
       const Section section(merged, std::move(group));
       out_.write("\n");

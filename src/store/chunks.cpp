@@ -128,7 +128,7 @@ void ChunkReader::index(std::string_view bytes) {
       return;
     }
   }
-  if (!searching) note("truncated_file", offset, "the file is cut short");
+  if (!searching) note("cut_file", offset, "the file is cut short");
 }
 
 std::string_view ChunkReader::unpack(const Chunk& chunk) {
@@ -164,12 +164,12 @@ void ChunkReader::read_all(ChunkKind kind, const Parser& parse) {
 }
 
 void ChunkReader::note(std::string_view kind, std::size_t offset, std::string_view cause) {
-  add_warning(damage_, kind, 1, fmt::format("{}: offset {}: {}", path_, offset, cause));
+  add_warning(damage_, kind, 1, fmt::format("offset {}: {}", offset, cause));
 }
 
 Error ChunkReader::nothing_usable() const {
   if (damage_.empty()) return Error("{}: offset {}: the file holds no profile", path_, file_bytes_);
-  return Error("{}, and nothing usable is left", damage_.front().message);
+  return Error("{}: {}, and nothing usable is left", path_, damage_.front().message);
 }
 
 }  // namespace stint

@@ -28,6 +28,7 @@ enum class ChunkKind : std::uint32_t {
   functions = 3,
   threads = 4,
   lines = 5,
+  spread = 6,
 };
 
 // The times that a chunk of events covers, so that readers can pass over it unopened.

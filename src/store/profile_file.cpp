@@ -111,6 +111,7 @@ class ProfileReader {
     read_list(ChunkKind::functions, &ProfileReader::add_function);
     read_list(ChunkKind::threads, &ProfileReader::add_piece);
     read_list(ChunkKind::lines, &ProfileReader::add_line);
+    chunks_.read_all(ChunkKind::spread, [&](std::string_view payload) { read_spread(payload); });
     if (!chunks_.damage().empty() && profile_.threads.empty() && !profile_.heap) {
       throw chunks_.nothing_usable();
     }
@@ -128,7 +129,7 @@ class ProfileReader {
     require(summary.unit <= Unit::samples && summary.clock <= Clock::cpu &&
                 summary.decimals <= kMostDecimals,
             "the unit is unknown");
-    require(summary.runs > 0, "there are no runs");
+    require(summary.runs > 0 && summary.runs <= kMostRuns, "the number of runs is impossible");
     for (const Process& process : summary.processes) {
       require(process.run < summary.runs, "a process belongs to no run");
     }
@@ -196,6 +197,17 @@ class ProfileReader {
     profile_.lines.push_back(std::move(line));
   }
 
+  void read_spread(std::string_view payload) {
+    auto spread = decode<Spread>(payload);
+    for (const FunctionSpread& of : spread.functions) {
+      expect_functions(std::uint64_t{of.function} + 1);
+      const auto last =
+          std::max({of.self.lowest, of.self.highest, of.total.lowest, of.total.highest});
+      require(last < spread.members.size() && of.members > 0, "a rank is not in the file");
+    }
+    profile_.spread = std::move(spread);
+  }
+
   ChunkReader& chunks_;
   Profile profile_;
   bool has_summary_ = false;
@@ -217,6 +229,7 @@ void write_profile(const Profile& profile, ChunkWriter& chunks) {
   write_list(profile.functions, ChunkKind::functions, chunks);
   write_threads(profile.threads, chunks);
   write_list(profile.lines, ChunkKind::lines, chunks);
+  if (profile.spread) chunks.write(ChunkKind::spread, encode(*profile.spread));
   chunks.write(ChunkKind::end, summary);
 }
 

@@ -150,6 +150,60 @@ struct Schema<Calibration> {
   }
 };
 
+template <>
+struct Schema<ModuleFile> {
+  static void fields(auto field) {
+    field(1, &ModuleFile::path);
+    field(2, &ModuleFile::build_id);
+    field(3, &ModuleFile::size);
+    field(4, &ModuleFile::modified_ns);
+  }
+};
+
+template <>
+struct Schema<Member> {
+  static void fields(auto field) {
+    field(1, &Member::host);
+    field(2, &Member::rank);
+    field(3, &Member::id);
+    field(4, &Member::name);
+    field(5, &Member::compute);
+    field(6, &Member::mpi);
+    field(7, &Member::openmp);
+    field(8, &Member::waiting);
+  }
+};
+
+template <>
+struct Schema<Extremes> {
+  static void fields(auto field) {
+    field(1, &Extremes::minimum);
+    field(2, &Extremes::sum);
+    field(3, &Extremes::maximum);
+    field(4, &Extremes::lowest);
+    field(5, &Extremes::highest);
+  }
+};
+
+template <>
+struct Schema<FunctionSpread> {
+  static void fields(auto field) {
+    field(1, &FunctionSpread::function);
+    field(2, &FunctionSpread::members);
+    field(3, &FunctionSpread::self);
+    field(4, &FunctionSpread::total);
+  }
+};
+
+template <>
+struct Schema<Spread> {
+  static void fields(auto field) {
+    field(1, &Spread::members);
+    field(2, &Spread::functions);
+    field(3, &Spread::folded);
+  }
+};
+
 // The summary. Functions, threads, lines and the heap have chunks of their own.
 template <>
 struct Schema<Profile> {
@@ -166,6 +220,8 @@ struct Schema<Profile> {
     field(10, &Profile::calibration);
     field(11, &Profile::processes);
     field(12, &Profile::warnings);
+    field(14, &Profile::modules);
+    field(15, &Profile::probes);
     field(13, &Profile::origin);
   }
 };

@@ -49,6 +49,10 @@ void SymbolTable::read(const ElfFile& file, const ElfFile::Section& table) {
       in_object = *name != '\0';
     }
     if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF) continue;
+    // mold names stubs "malloc$plt"; they are named from relocations, as other linkers' are.
+    if (const std::string_view text = name; text.ends_with("$plt") || text.ends_with("$pltgot")) {
+      continue;
+    }
     const bool is_static =
         binding == STB_LOCAL && in_object && GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
     entries_.push_back({symbol.st_value, symbol.st_size, SymbolName(name),

@@ -88,7 +88,7 @@ class Symbolizer::Tables {
     if (symbol.name.empty()) {
       symbol.named = false;
       symbol.start = binary_ ? unwind_start_at(*binary_, address).value_or(address) : address;
-      symbol.name = fmt::format("{}+{:#x}", path_.substr(path_.rfind('/') + 1), symbol.start);
+      symbol.name = fmt::format("{}+{:#x}", file_name(path_), symbol.start);
     }
     symbol.identity = symbol.name;
     return symbol;

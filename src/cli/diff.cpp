@@ -1,0 +1,116 @@
+#include "report/diff.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/strip.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/input.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace stint::cli {
+namespace {
+
+constexpr int kRegressed = 1;
+
+struct DiffRequest {
+  std::string old_file;
+  std::string new_file;
+  InputOptions input;
+  std::string format = "text";
+  std::string output;
+  std::uint64_t limit = 20;
+  std::vector<std::string> fail_above;  // A list, so that an empty value is not taken for none.
+  std::vector<std::string> measures;
+  std::vector<std::string> functions;
+};
+
+std::optional<Gate> requested_gate(const DiffRequest& request) {
+  if (request.fail_above.empty()) {
+    if (request.measures.empty() && request.functions.empty()) return std::nullopt;
+    throw Error("--measure and --function say what --fail-above watches, and need it");
+  }
+  Gate gate{0, {}, request.functions};
+  const std::string& percent = request.fail_above.back();
+  if (!absl::SimpleAtod(absl::StripSuffix(percent, "%"), &gate.percent) ||
+      !std::isfinite(gate.percent) || gate.percent < 0) {
+    throw Error("--fail-above '{}': give a percentage of 0 or more", printable(percent));
+  }
+  for (const std::string& name : request.measures) {
+    gate.measures.push_back(
+        static_cast<Measure>(std::ranges::find(kMeasureNames, name) - kMeasureNames.begin()));
+  }
+  return gate;
+}
+
+void write_diff(const DiffReport& report, const std::string& format, OutputFile& out) {
+  if (format == "json") {
+    write_diff_json(report, out);
+  } else if (format == "markdown") {
+    write_diff_markdown(report, out);
+  } else {
+    write_diff_text(report, Terminal::of(out), out);
+  }
+}
+
+int run_diff(const DiffRequest& request) {
+  const std::optional<Gate> gate = requested_gate(request);
+  check_not_input(request.output, request.old_file);
+  check_not_input(request.output, request.new_file);
+  OutputFile out(request.output);
+  const auto load = gate ? load_whole_profile : load_profile;
+  const Profile before = load(request.old_file, request.input);
+  const Profile after = load(request.new_file, request.input);
+
+  Diff diff;
+  DiffReport report{diff, request.old_file, request.new_file,
+                    request.limit == 0 ? SIZE_MAX : request.limit};
+  try {
+    diff = diff_profiles(before, after);
+    if (gate) {
+      report.fail_above = gate->percent;
+      report.regressions = find_regressions(diff, *gate);
+    }
+  } catch (const Error& error) {
+    throw Error("{}: cannot be compared with {}: {}", printable(request.new_file),
+                printable(request.old_file), error.what());
+  }
+  write_diff(report, request.format, out);
+  out.commit();
+  return report.regressions.empty() ? 0 : kRegressed;
+}
+
+}  // namespace
+
+Command diff_command() {
+  const auto request = std::make_shared<DiffRequest>();
+  DiffRequest& to = *request;
+  std::vector<Option> options = {
+      {"OLD", &to.old_file, "A recording, or another tool's trace"},
+      {"NEW", &to.new_file, "The one to compare with it"},
+      {"--format", &to.format, "What to write", "FORMAT", {"text", "json", "markdown"}},
+      {"-o,--output", &to.output, "Write here instead of to standard output", "OUT"},
+      {"-n,--limit", &to.limit, "Show this many rows; 0 shows all", "N"},
+      {"--fail-above", &to.fail_above, "Exit with 1 if time grew significantly by more than this",
+       "PERCENT"},
+      {"--measure",
+       &to.measures,
+       "Have --fail-above watch this instead of time",
+       "MEASURE",
+       {kMeasureNames.begin(), kMeasureNames.end()}},
+      {"--function", &to.functions, "Have it watch these functions instead of the whole run",
+       "PATTERN"},
+  };
+  std::ranges::move(input_options(to.input), std::back_inserter(options));
+  return {.name = "diff",
+          .summary = "Show what changed between two profiles, or fail on a regression",
+          .example = "stint diff main.stint branch.stint --fail-above 2 --measure calls",
+          .options = std::move(options),
+          .run = [request] { return run_diff(*request); }};
+}
+
+}  // namespace stint::cli
