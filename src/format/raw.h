@@ -97,6 +97,7 @@ struct Image {
   std::uint64_t counters;  // How many of each thread's counters are in use.
   std::array<HookCost, kHookKinds> hook_costs;
   std::array<std::uint64_t, 32> problems;  // Counts, indexed by Problem.
+  std::uint64_t dlclose_calls;             // After each, an address may belong to another module.
 };
 static_assert(sizeof(Session) <= kHeaderBytes && sizeof(Image) <= kHeaderBytes);
 

@@ -124,6 +124,7 @@ STINT_EXPORT int sigaltstack(const stack_t* wanted, stack_t* previous) noexcept 
 STINT_EXPORT int dlclose(void* handle) noexcept {
   static NextSymbol<int(void*)> close_library{"dlclose"};
   const int result = close_library(handle);
+  __atomic_fetch_add(&image->dlclose_calls, 1, __ATOMIC_RELAXED);
   retire_unloaded_modules();
   return result;
 }

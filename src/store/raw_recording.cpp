@@ -141,7 +141,9 @@ void RawRecording::add_image(const RawImage& image, FunctionNames& names, Profil
   raw::Ticks end = end_of(image, profile);
   // A process that was killed, or still runs, lasted at least until it was last seen waiting.
   if (image.header().end == 0 && !replaced_by_.contains(&image)) {
-    for (const ObservedStretch& seen : waits.stretches) end = std::max(end, seen.still_blocked_at);
+    for (const ObservedStretch& seen : waits.stretches) {
+      end = std::max({end, seen.last + seen.blocked, seen.still_blocked_at});
+    }
   }
   const ImageContext context{session_, image, waits, files_.of(image), names, profile, end};
   std::vector<RawThread> threads;

@@ -8,32 +8,32 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, Stint
+from conftest import Stint
 
-SOURCE = ROOT / "tests/system/programs/waits.c"
 KINDS = {"take_lock": "waiting_lock", "receive": "waiting_io", "nap": "waiting_sleep"}
 MS = 1_000_000
 
 
-@pytest.fixture(scope="module")
-def build(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("waits")
-
-    def program(compiler="gcc", level="-O2", hooks=True):
-        path = folder / f"waits-{compiler}{level}-{hooks}"
-        wrapper = [Stint.path, "cc"] if hooks else []
-        if not path.exists():
-            subprocess.run([*wrapper, compiler, level, "-pthread", SOURCE, "-o", path], check=True)
-        return path
+@pytest.fixture
+def build(compile_program):
+    def program(compiler="gcc", level="-O2", **options):
+        return compile_program("waits.c", f"{compiler} {level}", **options)
 
     return program
 
 
+def rows_of(stint, recording="w.stint"):
+    return {row["name"]: row for row in stint.json("report", recording)["functions"]}
+
+
+def waits_in(output):
+    """The waits that the program timed for itself."""
+    return {name: int(ns) for name, ns in map(str.split, output.splitlines())}
+
+
 def record(stint, *command, options=(), **process):
-    """Returns the report's rows by name, and the waits that the program timed for itself."""
     output = stint("run", "-o", "w.stint", *options, "--", *command, **process).stdout
-    rows = {row["name"]: row for row in stint.json("report", "w.stint")["functions"]}
-    return rows, {name: int(ns) for name, ns in map(str.split, output.splitlines())}
+    return rows_of(stint), waits_in(output)
 
 
 def close_to(ns):
@@ -111,7 +111,7 @@ def test_hundreds_of_threads(stint, build):
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_program_without_hooks(stint, build, level):
-    rows, truth = record(stint, build(level=level, hooks=False), "kinds")
+    rows, truth = record(stint, build(level=level, cc=None), "kinds")
     for name in KINDS:
         assert rows[name]["total"] == close_to(truth[name])
     assert "_start" not in rows
@@ -119,9 +119,54 @@ def test_program_without_hooks(stint, build, level):
 
 
 @pytest.mark.parametrize("flags", ["-fuse-ld=lld", "-fuse-ld=gold", "-no-pie -Wl,--build-id=none"])
-def test_layouts_of_executables(stint, flags):
-    stint("cc", "gcc", "-O2", *flags.split(), "-pthread", SOURCE, "-o", "waits")
-    assert_kinds(*record(stint, "./waits", "warm_up", "kinds"))
+def test_layouts_of_executables(stint, compile_program, flags):
+    assert_kinds(*record(stint, compile_program("waits.c", f"gcc -O2 {flags}"), "warm_up", "kinds"))
+
+
+PLUGIN = """
+#include <unistd.h>
+static volatile int sink;
+__attribute__((noinline)) void NAME(int us) { if (us) usleep(us); ++sink; }
+void run(void) { for (int i = 0; i <= 100000; ++i) NAME(i / 100000 * 200000); }
+"""
+HOST = """
+#include <dlfcn.h>
+#include <unistd.h>
+int main(int argc, char** argv) {
+  usleep(10000);
+  for (int i = 1; i < argc; ++i) {
+    void* plugin = dlopen(argv[i], RTLD_NOW);
+    ((void (*)(void))dlsym(plugin, "run"))();
+    dlclose(plugin);
+  }
+}
+"""
+
+
+def test_plugins_loaded_in_turn_at_one_address(stint):
+    for name in ("first", "later"):
+        flags = ["-O2", "-shared", "-fPIC", f"-DNAME={name}", "-o", f"{name}.so"]
+        stint("cc", "gcc", *flags, "-xc", "-", input=PLUGIN)
+    stint("cc", "gcc", "-o", "host", "-xc", "-", input=HOST)
+    rows, _ = record(stint, "./host", "./first.so", "./later.so")
+    assert rows["first"]["waiting_sleep"] == close_to(200 * MS)
+    assert rows["later"]["waiting_sleep"] == close_to(200 * MS)
+
+
+def test_program_that_records_itself(stint, build):
+    environment = {**os.environ, "STINT_OUTPUT": str(stint.folder / "w.stint")}
+    output = subprocess.check_output([build(), "warm_up", "kinds"], env=environment, text=True)
+    assert_kinds(rows_of(stint), waits_in(output))
+
+
+def test_damaged_observations_cost_only_the_causes(stint, build):
+    # The program's shell copies the raw recording after the first wait.
+    script = f'{build()} kinds & sleep 0.6; cp -r --sparse=always "$STINT_SESSION" raw; wait'
+    stint("run", "-o", "w.stint", "--", "sh", "-c", script)
+    assert rows_of(stint, "raw")["take_lock"]["waiting_lock"] > 100 * MS
+    for observations in (stint.folder / "raw").glob("*.waits"):
+        observations.write_bytes(observations.read_bytes()[:-1])
+    assert rows_of(stint, "raw")["take_lock"]["waiting_other"] > 100 * MS
 
 
 def test_interpreter(stint):

@@ -79,15 +79,7 @@ void ImageObserver::look_at(std::size_t index) {
   const std::optional<std::size_t> earlier = thread.wait;
   if (!is_new && state != WaitProbe::State::still) thread.moved_at = time;
   if (state != WaitProbe::State::still) thread.wait.reset();
-  if (state == WaitProbe::State::blocked) {
-    const raw::Ref node = current_value(record.current);
-    const std::uint64_t fence = current_value(record.fence);
-    const bool unwinds =
-        current_value(image_.header().sampled) && !session_.cpu_clock && fence != 0;
-    const Wait wait = thread.probe->describe(unwinds ? &unwinder_ : nullptr, fence);
-    thread.wait = index_of(node, wait);
-    if (current_value(image_.header().has_function_hooks)) request_promotion(record, wait.stack);
-  }
+  if (state == WaitProbe::State::blocked) thread.wait = describe_wait(record, *thread.probe);
 
   // Whatever changed between two looks is taken to have done so halfway.
   for (const auto& wait : {earlier, thread.wait}) {
@@ -102,6 +94,20 @@ void ImageObserver::look_at(std::size_t index) {
   if (!thread.wait) return;
   stretch.blocked += std::min(interval, time - std::min(last, time));
   ++observed_.waits[*thread.wait].looks;
+}
+
+std::size_t ImageObserver::describe_wait(raw::Thread& record, WaitProbe& probe) {
+  const raw::Image& header = image_.header();
+  const std::uint64_t dlclose_calls = current_value(header.dlclose_calls);
+  if (std::exchange(dlclose_calls_, dlclose_calls) != dlclose_calls)
+    unwinder_.note_unloaded_module();
+
+  const raw::Ref node = current_value(record.current);
+  const std::uint64_t fence = current_value(record.fence);
+  const bool unwinds = current_value(header.sampled) && !session_.cpu_clock && fence != 0;
+  const Wait wait = probe.describe(unwinds ? &unwinder_ : nullptr, fence);
+  if (current_value(header.has_function_hooks)) request_promotion(record, wait.stack);
+  return index_of(node, wait);
 }
 
 std::vector<ObservedFrame> ImageObserver::observed_frames(const RemoteStack& stack) {

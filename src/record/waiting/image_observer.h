@@ -33,6 +33,7 @@ class ImageObserver {
   };
 
   void look_at(std::size_t index);
+  std::size_t describe_wait(raw::Thread& record, WaitProbe& probe);
   std::size_t index_of(raw::Ref node, const Wait& wait);
   std::vector<ObservedFrame> observed_frames(const RemoteStack& stack);
 
@@ -40,6 +41,7 @@ class ImageObserver {
   const raw::Session& session_;
   std::optional<bool> is_visible_;  // Unknown until the runtime has written the header.
   RemoteUnwinder unwinder_;
+  std::uint64_t dlclose_calls_ = 0;
   std::vector<WatchedThread> threads_;  // In step with the image's, and with the stretches.
   ObservedWaits observed_;
   std::map<std::tuple<raw::Ref, WaitKind, std::vector<ObservedFrame>>, std::size_t> wait_indexes_;

@@ -42,11 +42,7 @@ std::vector<RemoteModules::Module> RemoteModules::read_maps() const {
   return modules;
 }
 
-bool RemoteModules::refresh(std::chrono::milliseconds max_age) {
-  const auto now = std::chrono::steady_clock::now();
-  if (!modules_.empty() && now - refreshed_ < max_age) return false;
-  refreshed_ = now;
-
+bool RemoteModules::refresh() {
   std::vector<Module> current = read_maps();
   const auto identity = [](const Module& it) { return std::tie(it.begin, it.end, it.file); };
   if (std::ranges::equal(current, modules_, {}, identity, identity)) return false;

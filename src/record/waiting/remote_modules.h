@@ -2,7 +2,6 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -19,9 +18,8 @@ class RemoteModules {
  public:
   explicit RemoteModules(const RemoteMemory& memory) : memory_(memory) {}
 
-  // Takes note of modules that were loaded or unloaded, unless that was done within `max_age`.
-  // Returns whether any were.
-  bool refresh(std::chrono::milliseconds max_age);
+  // Takes note of modules that were loaded or unloaded. Returns whether any were.
+  bool refresh();
 
   unwind::Frame frame_at(std::uintptr_t pc);
 
@@ -46,7 +44,6 @@ class RemoteModules {
   const RemoteMemory& memory_;
   std::vector<Module> modules_;  // Sorted by address.
   absl::flat_hash_map<std::uintptr_t, unwind::Frame> frames_;
-  std::chrono::steady_clock::time_point refreshed_;
 };
 
 }  // namespace stint

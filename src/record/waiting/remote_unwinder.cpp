@@ -1,13 +1,13 @@
 #include "record/waiting/remote_unwinder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "record/waiting/x86_64_code.h"
 
 namespace stint {
 namespace {
 
-using namespace std::chrono_literals;
 using unwind::Step;
 
 constexpr std::uintptr_t kWordBytes = sizeof(std::uintptr_t);
@@ -20,9 +20,13 @@ constexpr int kConvincingFrames = 8;
 RemoteStack RemoteUnwinder::walk(pid_t thread, std::uintptr_t pc, std::uintptr_t sp,
                                  std::uintptr_t fence) {
   memory_.attach(thread);
-  modules_.refresh(1s);
+  if (std::exchange(modules_are_stale_, false)) modules_.refresh();
   RemoteStack stack = walk_from({pc, sp}, fence);
-  if (!stack.complete && modules_.refresh(20ms)) stack = walk_from({pc, sp}, fence);
+  // The code may be newly loaded. Reading the maps is too dear to repeat for the same address.
+  if (!stack.complete && dead_ends_.insert(stack.frames.back()).second && modules_.refresh()) {
+    dead_ends_.clear();
+    stack = walk_from({pc, sp}, fence);
+  }
   return stack;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
 #include <sys/types.h>
 
 #include <cstdint>
@@ -29,6 +30,10 @@ class RemoteUnwinder {
   // samples, they leave out the outermost: _start or clone.
   RemoteStack walk(pid_t thread, std::uintptr_t pc, std::uintptr_t sp, std::uintptr_t fence);
 
+  void note_unloaded_module() {
+    modules_are_stale_ = true;
+    dead_ends_.clear();
+  }
   RemoteModules& modules() { return modules_; }
 
  private:
@@ -41,6 +46,8 @@ class RemoteUnwinder {
 
   RemoteMemory memory_;
   RemoteModules modules_{memory_};
+  bool modules_are_stale_ = true;
+  absl::flat_hash_set<std::uintptr_t> dead_ends_;
 };
 
 }  // namespace stint
