@@ -1,5 +1,5 @@
-#include <stint.h>
 #include <stdio.h>
+#include <stint.h>
 
 int square(int side);
 
