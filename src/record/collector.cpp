@@ -31,7 +31,9 @@ constexpr auto kDescendantInterval = 50ms;
 
 template <typename Field>
 Field current(const Field& shared) {
-  return __atomic_load_n(&shared, __ATOMIC_ACQUIRE);
+  Field value;
+  __atomic_load(&shared, &value, __ATOMIC_ACQUIRE);
+  return value;
 }
 
 void discard_output_to(int descriptor) {

@@ -11,7 +11,7 @@ namespace stint {
 namespace {
 
 // Indenting further would make the listing grow with the square of the depth.
-constexpr std::size_t kDeepestIndent = 250;
+constexpr std::size_t kDeepestIndentedCall = 250;
 
 class EventListing final : public EventConsumer {
  public:
@@ -68,8 +68,9 @@ class EventListing final : public EventConsumer {
     const std::size_t depth = depths_[thread];
     if (depth >= deepest_) return false;
     line_.clear();
-    append("{:>{}}  {:{}}", origin_ + time, time_width_, "", 2 * std::min(depth, kDeepestIndent));
-    if (depth > kDeepestIndent) append("[depth {}] ", depth);
+    append("{:>{}}  {:{}}", origin_ + time, time_width_, "",
+           2 * std::min(depth, kDeepestIndentedCall));
+    if (depth > kDeepestIndentedCall) append("[depth {}] ", depth);
     line_.append(kind);
     line_.append(name);
     return true;
