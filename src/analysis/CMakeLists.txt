@@ -1,1 +1,1 @@
-stint_folder(analysis stint_model)
+stint_folder(analysis stint_model absl::btree absl::strings)

@@ -15,6 +15,7 @@ Command calibrate_command();
 Command report_command();
 Command diff_command();
 Command merge_command();
+Command heap_command();
 Command replay_command();
 Command export_command();
 
@@ -26,6 +27,7 @@ inline std::vector<Command> all_commands() {
   commands.push_back(report_command());
   commands.push_back(diff_command());
   commands.push_back(merge_command());
+  commands.push_back(heap_command());
   commands.push_back(replay_command());
   commands.push_back(export_command());
   commands.push_back(calibrate_command());

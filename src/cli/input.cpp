@@ -8,12 +8,14 @@
 #include <optional>
 
 #include "import/call_trace.h"
+#include "import/chattymalloc.h"
 #include "import/chrome.h"
 #include "import/coreprof.h"
 #include "import/decimal.h"
 #include "import/folded.h"
 #include "model/trace.h"
 #include "record/session.h"
+#include "store/heap_chunks.h"
 #include "store/profile_file.h"
 #include "store/raw_recording.h"
 #include "support/error.h"
@@ -49,10 +51,14 @@ bool has_window(const InputOptions& options) {
 
 Opened open_recording(const Opening& input) {
   input.bytes.read_once();
-  if (input.bytes.is_plain_file() && input.path != "-") {
-    return {read_profile(MappedFile(input.path).bytes(), input.bytes.name())};
+  const bool can_map = input.bytes.is_plain_file() && input.path != "-";
+  const auto mapped = can_map ? std::make_shared<MappedFile>(input.path) : nullptr;
+  const std::string_view bytes = can_map ? mapped->bytes() : input.bytes.peek(SIZE_MAX);
+  Profile profile = read_profile(bytes, input.bytes.name());
+  if (profile.heap && input.wants_events) {
+    profile.heap->events = open_heap_events(*profile.heap, bytes, input.bytes.name(), mapped);
   }
-  return {read_profile(input.bytes.peek(SIZE_MAX), input.bytes.name())};
+  return {std::move(profile)};
 }
 
 Opened open_java_calls(const Opening& input) {
@@ -82,6 +88,11 @@ Opened open_folded(const Opening& input) {
   return {read_folded(input.bytes, chosen ? kWeight : FoldedWeight::detect)};
 }
 
+template <ChattyLayout kLayout>
+Opened open_chattymalloc(const Opening& input) {
+  return {read_chattymalloc(input.bytes, kLayout, input.wants_events)};
+}
+
 bool is_recording(ByteStream& bytes) {
   constexpr std::size_t kHeaderBytes = 64;
   return is_profile_file(bytes.peek(kHeaderBytes));
@@ -94,6 +105,9 @@ constexpr auto kInputFormats = std::to_array<InputFormat>({
     {"coreprof", is_coreprof, open_coreprof_events},
     {"chrome", is_chrome_json, open_chrome},
     {"folded", is_folded, open_folded<FoldedWeight::only>},
+    {"chattymalloc", is_chattymalloc, open_chattymalloc<ChattyLayout::detect>},
+    {"chattymalloc-timed", nullptr, open_chattymalloc<ChattyLayout::timed>},
+    {"chattymalloc-untimed", nullptr, open_chattymalloc<ChattyLayout::untimed>},
     {"folded-before", nullptr, open_folded<FoldedWeight::before>},
     {"folded-after", nullptr, open_folded<FoldedWeight::after>},
 });

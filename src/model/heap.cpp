@@ -6,9 +6,14 @@ namespace stint {
 
 std::string_view name_of(HeapFunction function) {
   static constexpr std::array<std::string_view, kHeapFunctions> kNames = {
-      "malloc",         "free",           "realloc",         "calloc",           "memalign",
-      "posix_memalign", "valloc",         "pvalloc",         "aligned_alloc",    "reallocarray",
-      "operator new",   "operator new[]", "operator delete", "operator delete[]"};
+      "malloc",          "free",
+      "realloc",         "calloc",
+      "memalign",        "posix_memalign",
+      "valloc",          "pvalloc",
+      "aligned_alloc",   "reallocarray",
+      "operator new",    "operator new[]",
+      "operator delete", "operator delete[]",
+      "strdup",          "strndup"};
   return kNames.at(static_cast<std::size_t>(function));
 }
 
@@ -20,6 +25,17 @@ HeapAmounts& HeapAmounts::operator+=(const HeapAmounts& other) {
   unfreed_blocks += other.unfreed_blocks;
   unfreed_bytes += other.unfreed_bytes;
   return *this;
+}
+
+HeapSite& HeapSite::operator+=(const HeapSite& other) {
+  amounts += other.amounts;
+  growth_bytes += other.growth_bytes;
+  growth_periods |= other.growth_periods;
+  return *this;
+}
+
+std::uint64_t largest_in_class(std::size_t index) {
+  return index + 4 < 64 ? std::uint64_t{16} << index : ~std::uint64_t{0};
 }
 
 unsigned size_class(std::uint64_t size) {

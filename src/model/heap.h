@@ -59,6 +59,8 @@ struct HeapSite {
   HeapAmounts amounts;
   std::uint64_t growth_bytes = 0;   // Live bytes gained over the second half of the run.
   std::uint8_t growth_periods = 0;  // Bit N is set if they rose in period N.
+
+  HeapSite& operator+=(const HeapSite& other);  // Keeps its stack.
   bool operator==(const HeapSite&) const = default;
 };
 
@@ -154,6 +156,7 @@ struct Heap {
 
 // Class N holds the sizes above half of `16 << N` and up to it; class 0 also holds all below.
 unsigned size_class(std::uint64_t size);
+std::uint64_t largest_in_class(std::size_t index);
 
 // The frames of a stack, innermost first.
 std::vector<const HeapFrame*> frames_of(const Heap& heap, StackId stack);

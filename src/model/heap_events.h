@@ -6,8 +6,10 @@
 #include <limits>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "model/cost.h"
+#include "model/warnings.h"
 
 namespace stint {
 
@@ -30,13 +32,16 @@ enum class HeapFunction : std::uint8_t {
   operator_new_array,
   operator_delete,
   operator_delete_array,
+  strdup,
+  strndup,
 };
-inline constexpr std::size_t kHeapFunctions = 14;
+inline constexpr std::size_t kHeapFunctions = 16;
 
 std::string_view name_of(HeapFunction function);
 
 constexpr bool only_releases(HeapFunction function) {
-  return function == HeapFunction::free || function >= HeapFunction::operator_delete;
+  return function == HeapFunction::free || function == HeapFunction::operator_delete ||
+         function == HeapFunction::operator_delete_array;
 }
 
 constexpr bool resizes(HeapFunction function) {
@@ -49,6 +54,7 @@ struct HeapEvent {
     // A realloc of `address` has begun, so other threads may be given that address before the
     // call itself is seen.
     resize_begun,
+    release_timed,  // Brings the duration of the thread's last call, which was a release.
     thread_ended,
     empty,  // Takes up an index, and means nothing.
   };
@@ -67,6 +73,8 @@ struct HeapEvent {
   Kind kind = Kind::call;
   Timing timing = Timing::untimed;
 
+  // Whether it has an index. The other kinds only add to a call.
+  bool is_record() const { return kind != Kind::resize_begun && kind != Kind::release_timed; }
   std::uint64_t bytes() const { return function == HeapFunction::calloc ? size * argument : size; }
   bool operator==(const HeapEvent&) const = default;
 };
@@ -77,7 +85,8 @@ using HeapEventSink = std::function<void(std::uint32_t process, std::span<const 
 class HeapEventSource {
  public:
   virtual ~HeapEventSource() = default;
-  virtual void read(const HeapEventSink& sink) const = 0;
+  // Returns what was lost to damage.
+  virtual std::vector<Warning> read(const HeapEventSink& sink) const = 0;
 };
 
 }  // namespace stint

@@ -69,10 +69,7 @@ void HeapMerger::add_sites(const Heap& heap, const std::vector<StackId>& stacks)
     if (!highest) site.amounts.peak_bytes = 0;
     const auto [entry, added] = sites_.try_emplace(site.stack, sites_.size());
     if (added) sum_.sites.emplace_back().stack = site.stack;
-    HeapSite& sum = sum_.sites[entry->second];
-    sum.amounts += site.amounts;
-    sum.growth_bytes += site.growth_bytes;
-    sum.growth_periods |= site.growth_periods;
+    sum_.sites[entry->second] += site;
     sum_.total += site.amounts;
   }
 }
@@ -81,13 +78,13 @@ void HeapMerger::add_findings(const Heap& heap, const std::vector<StackId>& stac
   for (HeapFinding finding : heap.findings) {
     for (StackId* stack : {&finding.stack, &finding.allocated_at, &finding.freed_at})
       *stack = translate(*stack, stacks);
-    const FindingKey key{finding.kind, finding.stack, finding.allocated_at, finding.freed_at};
-    const auto [entry, added] = findings_.try_emplace(key, sum_.findings.size());
-    if (added || finding.stack == kNoStack)
-      sum_.findings.push_back(std::move(finding));
-    else
-      sum_.findings[entry->second].count += finding.count;
+    findings_.add(std::move(finding));
   }
+}
+
+Heap HeapMerger::finish() && {
+  sum_.findings = findings_.all();
+  return std::move(sum_);
 }
 
 }  // namespace stint

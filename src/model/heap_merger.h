@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/heap.h"
+#include "model/heap_findings.h"
 
 namespace stint {
 
@@ -16,12 +17,11 @@ class HeapMerger {
  public:
   // Returns where each of `heap.stacks` went.
   std::vector<StackId> add(const Heap& heap);
-  Heap finish() && { return std::move(sum_); }
+  Heap finish() &&;
 
  private:
   using FrameKey =
       std::tuple<std::string, std::string, std::string, std::uint32_t, HeapFrame::Kind>;
-  using FindingKey = std::tuple<HeapFinding::Kind, StackId, StackId, StackId>;
 
   std::vector<StackId> add_stacks(const Heap& heap);
   void add_sites(const Heap& heap, const std::vector<StackId>& stacks);
@@ -31,7 +31,7 @@ class HeapMerger {
   absl::flat_hash_map<FrameKey, std::uint32_t> frames_;
   absl::flat_hash_map<std::pair<StackId, std::uint32_t>, StackId> stacks_;
   absl::flat_hash_map<StackId, std::size_t> sites_;
-  absl::flat_hash_map<FindingKey, std::size_t> findings_;
+  FindingLog findings_;
 };
 
 // Follows a table such as HeapMerger::add returns.

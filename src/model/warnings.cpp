@@ -15,4 +15,11 @@ void add_warning(std::vector<Warning>& warnings, std::string_view kind, std::uin
   }
 }
 
+void add_unseen_warnings(std::vector<Warning>& warnings, const std::vector<Warning>& more) {
+  for (const Warning& warning : more) {
+    if (std::ranges::count(warnings, warning.kind, &Warning::kind) == 0)
+      warnings.push_back(warning);
+  }
+}
+
 }  // namespace stint

@@ -19,4 +19,7 @@ struct Warning {
 void add_warning(std::vector<Warning>& warnings, std::string_view kind, std::uint64_t count,
                  std::string_view message);
 
+// Adds those of a kind that is not there yet, after a second reading of the same input.
+void add_unseen_warnings(std::vector<Warning>& warnings, const std::vector<Warning>& more);
+
 }  // namespace stint

@@ -29,6 +29,11 @@ enum class ChunkKind : std::uint32_t {
   threads = 4,
   lines = 5,
   spread = 6,
+  heap = 16,
+  heap_frames = 17,
+  heap_stacks = 18,
+  heap_sites = 19,
+  heap_events = 20,
 };
 
 // The times that a chunk of events covers, so that readers can pass over it unopened.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "store/chunks.h"
+#include "store/heap_chunks.h"
 #include "store/schema.h"
 
 namespace stint {
@@ -112,6 +113,7 @@ class ProfileReader {
     read_list(ChunkKind::threads, &ProfileReader::add_piece);
     read_list(ChunkKind::lines, &ProfileReader::add_line);
     chunks_.read_all(ChunkKind::spread, [&](std::string_view payload) { read_spread(payload); });
+    profile_.heap = read_heap(chunks_);
     if (!chunks_.damage().empty() && profile_.threads.empty() && !profile_.heap) {
       throw chunks_.nothing_usable();
     }
@@ -230,6 +232,7 @@ void write_profile(const Profile& profile, ChunkWriter& chunks) {
   write_threads(profile.threads, chunks);
   write_list(profile.lines, ChunkKind::lines, chunks);
   if (profile.spread) chunks.write(ChunkKind::spread, encode(*profile.spread));
+  if (profile.heap) write_heap(*profile.heap, chunks);
   chunks.write(ChunkKind::end, summary);
 }
 

@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <memory>
+#include <optional>
+
+#include "analysis/heap_checks.h"
+#include "cli/commands.h"
+#include "cli/input.h"
+#include "import/byte_stream.h"
+#include "report/heap_chart.h"
+#include "report/heap_data.h"
+#include "report/heap_text.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace stint::cli {
+namespace {
+
+struct HeapRequest {
+  std::string file;
+  InputOptions input;
+  std::string format = "text";
+  std::string output;
+  std::string svg;
+  std::string suppressions;
+  bool events = false;
+  HeapTextOptions text;
+  HeapChecks checks;
+};
+
+HeapPart requested_heap_part(const HeapTextOptions& wanted) {
+  const std::array asked = {false,          wanted.calls, wanted.sizes,
+                            wanted.latency, wanted.chart, wanted.findings};
+  if (std::ranges::count(asked, true) > 1)
+    throw Error("CSV holds one table: choose --calls, --sizes, --latency, --chart or the checks");
+  const auto* const part = std::ranges::find(asked, true);
+  return part == asked.end() ? HeapPart::sites : static_cast<HeapPart>(part - asked.begin());
+}
+
+std::vector<std::string> read_suppressions(const std::string& path) {
+  if (path.empty()) return {};
+  ByteStream bytes(path);
+  return parse_suppressions(bytes.peek(SIZE_MAX), bytes.name());
+}
+
+void complete_heap_request(HeapRequest& request) {
+  if (request.events && (request.format != "text" || request.checks.any()))
+    throw Error("--events writes its own text format, and nothing else");
+  if (request.checks.offset != 0 && request.checks.alignment == 0)
+    throw Error("--offset needs --alignment");
+  request.checks.overlap |= request.checks.header != 0;
+  request.text.findings |= request.checks.any();
+  if (request.text.limit == 0) request.text.limit = std::numeric_limits<std::uint32_t>::max();
+  check_not_input(request.output, request.file);
+  check_not_input(request.svg, request.file);
+}
+
+void require_heap(const Profile& profile, const std::string& file, bool needs_events) {
+  if (!profile.heap) {
+    const auto cause = std::ranges::find_if(profile.warnings, [](const Warning& warning) {
+      return warning.kind == "heap_not_recorded" || warning.kind.ends_with("_file") ||
+             warning.kind.starts_with("damaged");
+    });
+    throw Error("{}: it holds no heap data{}", printable(file),
+                cause != profile.warnings.end() ? ": " + printable(cause->message)
+                                                : "; record with: stint run --heap -- COMMAND");
+  }
+  if (needs_events && !profile.heap->events) {
+    throw Error("{}: it holds no heap events; record with: stint run --heap --timeline -- COMMAND",
+                printable(file));
+  }
+}
+
+int run_heap(HeapRequest request) {
+  complete_heap_request(request);
+  const std::vector<std::string> suppressions = read_suppressions(request.suppressions);
+  OutputFile out(request.output);
+  const bool needs_events = request.events || request.checks.any();
+  Input input(request.file, request.input,
+              needs_events ? Input::Events::wanted : Input::Events::unwanted);
+  Profile& profile = input.profile();
+  require_heap(profile, request.file, needs_events);
+  if (request.checks.any()) check_addresses(*profile.heap, request.checks, profile.warnings);
+
+  const HeapView view(profile, suppressions);
+  if (request.events) {
+    add_unseen_warnings(profile.warnings, write_heap_events(view.heap, out));
+    print_warnings(profile.warnings);
+  } else if (request.format == "json") {
+    write_heap_json(view, out);
+  } else if (request.format == "csv") {
+    write_heap_csv(view, requested_heap_part(request.text), out);
+    print_warnings(profile.warnings);
+  } else {
+    write_heap_text(view, request.text, Terminal::of(out), out);
+  }
+  if (!request.svg.empty()) {
+    OutputFile svg(request.svg);
+    write_heap_svg(view.heap.history, svg);
+    svg.commit();
+  }
+  out.commit();
+  return 0;
+}
+
+}  // namespace
+
+Command heap_command() {
+  const auto request = std::make_shared<HeapRequest>();
+  HeapRequest& to = *request;
+  std::vector<Option> options = {
+      {"FILE", &to.file, "A recording made with --heap, or a chattymalloc trace"},
+      {"--format", &to.format, "What to write", "FORMAT", {"text", "json", "csv"}},
+      {"-o,--output", &to.output, "Write here instead of to standard output", "OUT"},
+      {"-n,--limit", &to.text.limit, "Show this many stacks in each list; 0 shows all", "N"},
+      {"--depth", &to.text.depth, "Show this many lines of a stack; 0 shows every frame", "N"},
+      {"--suppressions", &to.suppressions, "Set apart the leaks that match a line leak:PATTERN",
+       "FILE"},
+      {"--calls", &to.text.calls, "Show calls and time for each allocator function"},
+      {"--sizes", &to.text.sizes, "Show histograms of block sizes"},
+      {"--latency", &to.text.latency, "Show median, p99 and longest call by function and size"},
+      {"--chart", &to.text.chart, "Show live memory over the run"},
+      {"--svg", &to.svg, "Also draw live memory in this file", "OUT"},
+      {"--events", &to.events, "List every call"},
+      {"--checks", &to.text.findings, "Show all invalid and double frees"},
+      {"--alignment", &to.checks.alignment, "Check that blocks have this alignment", "BYTES"},
+      {"--offset", &to.checks.offset, "Expect blocks this far past the alignment", "BYTES"},
+      {"--overlap", &to.checks.overlap, "Check that no two live blocks overlap"},
+      {"--header", &to.checks.header, "Check overlap with a header before each block", "BYTES"},
+      {"--cache-lines", &to.checks.cache_lines, "Check for cache lines that threads share"},
+  };
+  std::ranges::copy_if(input_options(to.input), std::back_inserter(options),
+                       [](const Option& option) { return option.names == "--input-format"; });
+  return {.name = "heap",
+          .summary = "Show who allocated, what held the peak, and what leaked",
+          .example = "stint heap app.stint --suppressions known-leaks.txt",
+          .options = std::move(options),
+          .run = [request] { return run_heap(*request); }};
+}
+
+}  // namespace stint::cli
