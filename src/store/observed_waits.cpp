@@ -1,20 +1,10 @@
 #include "store/observed_waits.h"
 
-#include "store/message.h"
+#include "store/schema.h"
 #include "support/mapped_file.h"
 #include "support/output_file.h"
 
 namespace stint {
-
-template <>
-struct Schema<ModuleFile> {
-  static void fields(auto field) {
-    field(1, &ModuleFile::path);
-    field(2, &ModuleFile::build_id);
-    field(3, &ModuleFile::size);
-    field(4, &ModuleFile::modified_ns);
-  }
-};
 
 template <>
 struct Schema<ObservedFrame> {
