@@ -47,11 +47,15 @@ std::vector<OpenStack> open_stacks(Threads threads, std::size_t frames) {
       const bool open = open_beneath[id] || nodes[id].open_calls > 0;
       if (open && nodes[id].parent != kNoParent) open_beneath[nodes[id].parent] = true;
     }
+    std::vector<NodeId> other_caller(nodes.size());
     for (NodeId id = 0; id < nodes.size(); ++id) {
+      const NodeId parent = nodes[id].parent;
+      const bool recurs = parent != kNoParent && nodes[parent].function == nodes[id].function;
+      other_caller[id] = recurs ? other_caller[parent] : parent;
       if (nodes[id].open_calls == 0 || open_beneath[id]) continue;
       OpenStack stack;
       NodeId at = id;
-      for (; at != kNoParent && stack.innermost.size() < frames; at = nodes[at].parent) {
+      for (; at != kNoParent && stack.innermost.size() < frames; at = other_caller[at]) {
         stack.innermost.insert(stack.innermost.begin(), nodes[at].function);
       }
       stack.cut = at != kNoParent;

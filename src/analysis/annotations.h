@@ -14,7 +14,7 @@ namespace stint {
 std::vector<Mark> sum_marks(Threads threads);
 std::vector<Counter> sum_counters(Threads threads);
 
-// A stack that was open when recording ended.
+// A stack that was open when recording ended. A function that called itself is in it once.
 struct OpenStack {
   std::vector<FunctionId> innermost;  // The last few frames, outermost first.
   bool cut = false;                   // Whether it has more frames than those.

@@ -32,7 +32,9 @@ class FlatRows {
 
  private:
   void add_calls(const FunctionCalls& calls, Cost sample_period) {
-    if (calls.untimed == 0 && calls.latency.buckets.empty()) return;
+    // Durations alone, with no call on any path, make no row.
+    const std::pair<FunctionId, std::uint32_t> key(calls.function, by_level_ ? 1 : 0);
+    if (calls.untimed == 0 && !places_.contains(key)) return;
     FlatRow& first = row(calls.function, 1);
     first.latency.add(calls.latency);
     if (calls.untimed == 0) return;

@@ -74,14 +74,19 @@ std::string time_text(const Section& section) {
   return unexplained ? text : fmt::format("{} ({})", text, fmt::join(causes, ", "));
 }
 
+std::string clock_text(const Calibration& calibration) {
+  return fmt::format("the {} clock resolves {} and takes {} to read", calibration.clock_source,
+                     readable_duration(calibration.resolution_ns),
+                     readable_duration(calibration.clock_read_ns));
+}
+
 std::string overhead_text(const Section& merged, const Calibration& calibration) {
   const Figures& sum = merged.sum;
   const bool left_in = merged.options.uncorrected;
-  return fmt::format(
-      "{} ({}), {}; the {} clock resolves {} and takes {} to read", merged.scale.text(sum.overhead),
-      share_text(sum.overhead, sum.self + (left_in ? 0 : sum.overhead)),
-      left_in ? "left in" : "subtracted", calibration.clock_source,
-      readable_duration(calibration.resolution_ns), readable_duration(calibration.clock_read_ns));
+  if (sum.overhead == 0) return "none subtracted; " + clock_text(calibration);
+  return fmt::format("{} ({}), {}; {}", merged.scale.text(sum.overhead),
+                     share_text(sum.overhead, sum.self + (left_in ? 0 : sum.overhead)),
+                     left_in ? "left in" : "subtracted", clock_text(calibration));
 }
 
 }  // namespace

@@ -121,6 +121,13 @@ def test_the_span_of_a_trace_is_on_its_own_clock(stint):
     ]
 
 
+def test_calls_that_never_returned_read_as_a_stack(stint):
+    calls = ["main", "walk", "walk", "walk", "leaf"]
+    lines = [f">[{depth}][1]{name}={depth}\n" for depth, name in enumerate(calls)]
+    (stint.folder / "open.txt").write_text("".join(lines))
+    assert "Still open  main › walk › leaf\n" in stint("report", "open.txt").stdout
+
+
 def test_each_thread_has_its_own_table(stint, trace):
     threads = stint.json("report", trace, "--by", "thread")["threads"]
     leaves = {
