@@ -104,10 +104,10 @@ constexpr auto kInputFormats = std::to_array<InputFormat>({
     {"java-callgraph", is_call_trace, open_java_calls},
     {"coreprof", is_coreprof, open_coreprof_events},
     {"chrome", is_chrome_json, open_chrome},
-    {"folded", is_folded, open_folded<FoldedWeight::only>},
     {"chattymalloc", is_chattymalloc, open_chattymalloc<ChattyLayout::detect>},
     {"chattymalloc-timed", nullptr, open_chattymalloc<ChattyLayout::timed>},
     {"chattymalloc-untimed", nullptr, open_chattymalloc<ChattyLayout::untimed>},
+    {"folded", is_folded, open_folded<FoldedWeight::only>},
     {"folded-before", nullptr, open_folded<FoldedWeight::before>},
     {"folded-after", nullptr, open_folded<FoldedWeight::after>},
 });

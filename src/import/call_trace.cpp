@@ -2,10 +2,11 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <charconv>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
+#include "import/decimal.h"
 #include "import/line_reader.h"
 #include "model/name_table.h"
 
@@ -21,11 +22,22 @@ struct CallLine {
 };
 
 template <typename Number>
-bool take_bracketed(std::string_view& text, Number& number) {
+[[gnu::always_inline]] inline bool take_number(std::string_view& text, Number& number) {
+  constexpr std::size_t kMostDigits = 19;
+  const bool negative = text.starts_with('-');
+  if (negative) text.remove_prefix(1);
+  std::uint64_t magnitude = 0;
+  const std::size_t digits = take_digits(text, magnitude);
+  return digits > 0 && digits <= kMostDigits &&
+         !(negative ? __builtin_sub_overflow(0, magnitude, &number)
+                    : __builtin_add_overflow(0, magnitude, &number));
+}
+
+template <typename Number>
+[[gnu::always_inline]] inline bool take_bracketed(std::string_view& text, Number& number) {
   if (!text.starts_with('[')) return false;
-  const auto [stop, error] = std::from_chars(text.begin() + 1, text.end(), number);
-  text = {stop, text.end()};
-  if (error != std::errc{} || !text.starts_with(']')) return false;
+  text.remove_prefix(1);
+  if (!take_number(text, number) || !text.starts_with(']')) return false;
   text.remove_prefix(1);
   return true;
 }
@@ -38,8 +50,8 @@ bool parse_call_line(std::string_view text, CallLine& line) {
   const auto* equals = static_cast<const char*>(memrchr(text.data(), '=', text.size()));
   if (equals == nullptr) return false;
   line.name = {text.begin(), equals};
-  const auto [stop, error] = std::from_chars(equals + 1, text.end(), line.time);
-  return !line.name.empty() && error == std::errc{} && stop == text.end();
+  text = {equals + 1, text.end()};
+  return !line.name.empty() && take_number(text, line.time) && text.empty();
 }
 
 class CallTrace final : public EventSource {
@@ -51,6 +63,7 @@ class CallTrace final : public EventSource {
     builder.profile().clock = Clock::wall;
     NameTable names(builder.profile().functions, true);
     absl::flat_hash_map<std::int64_t, ThreadId> threads;
+    auto thread = threads.end();
     LineReader lines(bytes_);
     bool first = true;
     while (const auto whole = lines.next()) {
@@ -64,8 +77,11 @@ class CallTrace final : public EventSource {
         builder.warn("bad_line", "not of the form >[DEPTH][THREAD]NAME=TIME; it was skipped");
         continue;
       }
-      const auto [thread, added] = threads.try_emplace(line.thread);
-      if (added) thread->second = builder.add_thread(0, line.thread);
+      if (thread == threads.end() || thread->first != line.thread) {
+        bool added = false;
+        std::tie(thread, added) = threads.try_emplace(line.thread);
+        if (added) thread->second = builder.add_thread(0, line.thread);
+      }
       if (line.entry) {
         builder.enter_at_depth(thread->second, line.time, line.depth, names.intern(line.name));
       } else {

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <functional>
+#include <tuple>
 
 #include "import/chrome_event.h"
 #include "import/chrome_samples.h"
@@ -23,10 +24,13 @@ std::optional<Number> whole_text_as(std::string_view text) {
   return error == std::errc{} && stop == text.end() ? std::optional(number) : std::nullopt;
 }
 
-std::optional<Cost> microseconds_as_ns(std::string_view text) {
-  const auto number = Decimal::parse(text);
-  return number ? number->scaled(3) : std::nullopt;
+// Spreadsheets and data frames write 7 as "7.0".
+std::optional<std::int64_t> whole_number(std::string_view text) {
+  if (text.ends_with(".0")) text.remove_suffix(2);
+  return whole_text_as<std::int64_t>(text);
 }
+
+bool read_microseconds(std::string_view text, Cost& ns) { return parse_scaled(text, 3, ns); }
 
 // Where the JSON starts, which is after any title lines.
 std::optional<std::size_t> find_json(std::string_view text) {
@@ -127,6 +131,7 @@ class ChromeTrace final : public EventSource {
   }
 
  private:
+  using LaneKey = std::tuple<std::string, std::string, bool>;  // pid, tid, and `holds_tasks`.
   struct Lane {
     std::uint32_t process = 0;
     std::int64_t id = 0;
@@ -179,19 +184,19 @@ class ChromeTrace final : public EventSource {
   }
 
   void add_timed(LooseEvent::Kind kind, std::uint64_t offset, bool is_task = false) {
-    const auto time = microseconds_as_ns(event_.time);
-    if (!time) return warn("bad_event", offset, "\"ts\" is missing or no time; it was skipped");
-    LooseEvent event{
-        .kind = kind, .time = *time, .name = event_.name, .detail = {}, .offset = offset};
+    LooseEvent event{.kind = kind, .name = event_.name, .detail = {}, .offset = offset};
+    if (!read_microseconds(event_.time, event.time)) {
+      return warn("bad_event", offset, "\"ts\" is missing or no time; it was skipped");
+    }
     const std::size_t lane = lane_of(is_task);
     if (kind == LooseEvent::Kind::counter) return add_counters(lane, event);
-    if (kind == LooseEvent::Kind::complete) {
-      event.duration = microseconds_as_ns(event_.duration).value_or(-1);
-      if (event.duration < 0) {
-        warn("missing_duration", offset, "{} has no \"dur\"; its \"tdur\", or 0, was used",
-             event.name);
-        event.duration = std::max<Cost>(microseconds_as_ns(event_.thread_duration).value_or(0), 0);
-      }
+    const auto has_duration = [&](std::string_view text) {
+      return read_microseconds(text, event.duration) && event.duration >= 0;
+    };
+    if (kind == LooseEvent::Kind::complete && !has_duration(event_.duration)) {
+      warn("missing_duration", offset, R"({} has no "dur"; its "tdur", or 0, was used)",
+           event.name);
+      if (!has_duration(event_.thread_duration)) event.duration = 0;
     }
     if (is_task) {
       const std::hash<std::string_view> hash;
@@ -241,7 +246,7 @@ class ChromeTrace final : public EventSource {
         processes_.try_emplace(std::string(event_.process), processes_.size());
     if (added) {
       Process& process = header_.processes.emplace_back();
-      const auto id = whole_text_as<std::int64_t>(event_.process);
+      const auto id = whole_number(event_.process);
       process.id = id.value_or(0);
       if (!id) process.command = event_.process;
     }
@@ -249,13 +254,21 @@ class ChromeTrace final : public EventSource {
   }
 
   std::size_t lane_of(bool is_task) {
-    key_.assign(event_.process).append(1, is_task ? '\1' : '\0');
-    if (!is_task) key_.append(event_.thread);
-    const auto [entry, added] = lanes_by_key_.try_emplace(key_, lanes_.size());
+    auto& [process, thread, tasks] = latest_key_;
+    if (lanes_.empty() || process != event_.process || thread != event_.thread ||
+        tasks != is_task) {
+      latest_key_ = {std::string(event_.process), std::string(is_task ? "" : event_.thread),
+                     is_task};
+      latest_lane_ = find_lane(is_task);
+    }
+    return latest_lane_;
+  }
+
+  std::size_t find_lane(bool is_task) {
+    const auto [entry, added] = lanes_by_key_.try_emplace(latest_key_, lanes_.size());
     if (added) {
       // uftrace leaves out the tid of a process's first thread.
-      const auto id =
-          whole_text_as<std::int64_t>(event_.thread.empty() ? event_.process : event_.thread);
+      const auto id = whole_number(event_.thread.empty() ? event_.process : event_.thread);
       lanes_.push_back(
           {process_of(), id.value_or(0), std::string(id ? "" : event_.thread), is_task});
     }
@@ -281,8 +294,9 @@ class ChromeTrace final : public EventSource {
   ChromeSamples samples_;
   std::vector<Lane> lanes_;
   absl::flat_hash_map<std::string, std::uint32_t> processes_;
-  absl::flat_hash_map<std::string, std::size_t> lanes_by_key_;
-  std::string key_;
+  absl::flat_hash_map<LaneKey, std::size_t> lanes_by_key_;
+  LaneKey latest_key_;
+  std::size_t latest_lane_ = 0;
 };
 
 }  // namespace

@@ -3,21 +3,22 @@
 #include <algorithm>
 #include <cstring>
 
-#include "import/line_reader.h"
-
 namespace stint {
 namespace {
 
 using JsonValue = simdjson::ondemand::value;
 
 // A scalar's text, without quotes. Only a string with escapes is copied.
-bool read_scalar(JsonValue& value, std::string_view& text) {
-  text = trim_blanks(value.raw_json_token());
+[[gnu::always_inline]] inline bool read_scalar(JsonValue& value, std::string_view& result) {
+  std::string_view text = value.raw_json_token();
+  while (text.size() > 1 && static_cast<unsigned char>(text.back()) <= ' ') text.remove_suffix(1);
+  result = text;
   if (!text.starts_with('"')) return true;
-  if (text.size() < 2 || text.find('\\') != std::string_view::npos) {
-    return value.get_string().get(text) == simdjson::SUCCESS;
+  constexpr std::size_t kShortestEscaped = 4;
+  if (text.size() >= kShortestEscaped && text.find('\\') != std::string_view::npos) {
+    return value.get_string().get(result) == simdjson::SUCCESS;
   }
-  text = text.substr(1, text.size() - 2);
+  result = text.substr(1, text.size() - 2);
   return true;
 }
 

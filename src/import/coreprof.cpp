@@ -1,6 +1,5 @@
 #include "import/coreprof.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/numbers.h>
 
@@ -94,11 +93,12 @@ class Coreprof final : public EventSource {
     builder.profile().clock = Clock::wall;
     for (std::uint32_t id = 0; id < header_.words.size(); ++id) builder.add_thread(0, id);
     NameTable names(builder.profile().functions, true);
-    absl::flat_hash_map<std::uint32_t, FunctionId> functions;
+    // By id, which has 24 bits or 30. Few are used, and those are small.
+    std::vector<FunctionId> functions(4096, Builder::kAnyFunction);
     const auto function_of = [&](std::uint32_t id) {
-      const auto [entry, added] = functions.try_emplace(id);
-      if (added) entry->second = names.intern(name_of(id));
-      return entry->second;
+      if (id >= functions.size()) return names.intern(std::to_string(id));
+      if (functions[id] == Builder::kAnyFunction) functions[id] = names.intern(name_of(id));
+      return functions[id];
     };
     builder.expect_unfinished(function_of(id_of("MAIN")));  // Workers are never shut down.
 

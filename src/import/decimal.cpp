@@ -63,4 +63,24 @@ std::optional<std::int64_t> Decimal::scaled(int decimals) const {
   return result;
 }
 
+bool parse_scaled(std::string_view text, int decimals, std::int64_t& result) {
+  // Nearly all are plain, and too short to overflow.
+  std::string_view rest = text;
+  std::uint64_t digits = 0;
+  const auto whole = static_cast<int>(take_digits(rest, digits));
+  int missing = decimals;
+  if (rest.starts_with('.')) {
+    rest.remove_prefix(1);
+    missing -= static_cast<int>(take_digits(rest, digits));
+  }
+  if (rest.empty() && whole > 0 && missing >= 0 && whole + decimals <= std::ssize(kPowersOfTen)) {
+    return !__builtin_mul_overflow(digits, kPowersOfTen[static_cast<std::size_t>(missing)],
+                                   &result);
+  }
+  const auto number = Decimal::parse(text);
+  const auto scaled = number ? number->scaled(decimals) : std::nullopt;
+  result = scaled.value_or(0);
+  return scaled.has_value();
+}
+
 }  // namespace stint

@@ -14,44 +14,22 @@ auto& entry_named(Map& map, std::string_view name) {
 
 }  // namespace
 
-Aggregator::Sums& Aggregator::sums_of(ThreadId thread) {
-  if (thread >= threads_.size()) threads_.resize(thread + 1);
-  return threads_[thread];
-}
-
 void Aggregator::enter(ThreadId thread, Cost /*time*/, FunctionId function,
                        const Detail& /*detail*/) {
-  Sums& sums = sums_of(thread);
-  sums.current = sums.index.child(sums.paths, sums.current, function);
-  Path& path = sums.paths[sums.current];
-  if (path.calls++ > 0) return;
-  const auto [entry, added] = sums.durations_of.try_emplace(function, sums.durations.size());
-  if (added) sums.durations.emplace_back().function.function = function;
-  path.durations = entry->second;
+  add_step(thread, function, Step::kEnter);
 }
 
 void Aggregator::leave(ThreadId thread, Cost time, FunctionId /*function*/, Cost start,
                        Ending ending) {
-  Sums& sums = threads_[thread];
-  Path& path = sums.paths[sums.current];
-  const Cost duration = time - start;
-  sums.current = path.parent;
-  path.total += duration;
-  if (ending == Ending::unfinished) ++path.open_calls;
-  if (ending != Ending::returned) return;
-  Durations& durations = sums.durations[path.durations];
-  Latency& latency = durations.function.latency;
-  latency.minimum = std::min(latency.minimum, duration);
-  latency.maximum = std::max(latency.maximum, duration);
-  ++durations.calls_by_bucket[Latency::bucket_middle(duration)];
+  add_step(thread, static_cast<std::uint32_t>(ending), time - start);
 }
 
 void Aggregator::mark(ThreadId thread, Cost /*time*/, std::string_view name) {
-  ++entry_named(sums_of(thread).marks, name);
+  ++entry_named(points_[thread].marks, name);
 }
 
 void Aggregator::counter(ThreadId thread, Cost time, std::string_view name, double value) {
-  Counter& counter = entry_named(sums_of(thread).counters, name);
+  Counter& counter = entry_named(points_[thread].counters, name);
   if (counter.count++ == 0) {
     counter.name = name;
     counter.minimum = counter.maximum = value;
@@ -63,27 +41,87 @@ void Aggregator::counter(ThreadId thread, Cost time, std::string_view name, doub
   counter.sum += value;
 }
 
-void Aggregator::move_into(std::vector<Thread>& threads) {
-  for (std::size_t id = 0; id < threads_.size(); ++id) {
-    Sums sums = std::move(threads_[id]);
+inline void Aggregator::add_step(ThreadId thread, std::uint32_t subject, Cost duration) {
+  Step& step = filling_.emplace_back();
+  step.thread = thread;
+  step.subject = subject;
+  step.duration = duration;
+  if (filling_.size() == kBatchSteps) hand_over();
+}
+
+void Aggregator::hand_over() {
+  if (summed_.valid()) summed_.get();
+  filling_.swap(summing_);
+  filling_.clear();
+  summed_ = std::async([this] { sum_steps(summing_); });
+}
+
+void Aggregator::sum_steps(const std::vector<Step>& steps) {
+  returned_.resize(steps.size());
+  std::size_t returns = 0;
+  for (const Step& step : steps) {
+    if (step.thread >= trees_.size()) trees_.resize(step.thread + 1);
+    Tree& tree = trees_[step.thread];
+    if (step.duration == Step::kEnter) {
+      descend(tree, step.subject);
+      continue;
+    }
+    Path& path = tree.paths[tree.current];
+    tree.current = path.parent;
+    path.total += step.duration;
+    const auto ending = static_cast<Ending>(step.subject);
+    if (ending == Ending::unfinished) ++path.open_calls;
+    if (ending == Ending::returned) returned_[returns++] = {path.series, step.duration};
+  }
+  latencies_.add(std::span(returned_).first(returns));
+}
+
+inline void Aggregator::descend(Tree& tree, FunctionId function) {
+  const NodeId parent = tree.current;
+  NodeId child = 0;  // The first path is nobody's child.
+  if (parent != kNoParent) {
+    const Path& path = tree.paths[parent];
+    for (std::size_t at = 0; at < Path::kNearChildren; ++at) {
+      child |= path.near_functions[at] == function ? path.near_children[at] : 0;
+    }
+  }
+  if (child == 0) child = tree.index.child(tree.paths, parent, function);
+  tree.current = child;
+  Path& path = tree.paths[child];
+  for (const NodeId next : path.near_children) __builtin_prefetch(&tree.paths[next]);
+  if (path.calls++ > 0) return;
+
+  const auto [series, added] = tree.series.try_emplace(function);
+  if (added) series->second = latencies_.add_series();
+  path.series = series->second;
+  if (parent == kNoParent) return;
+  Path& caller = tree.paths[parent];
+  const auto free = std::ranges::find(caller.near_children, 0) - caller.near_children.begin();
+  if (free == Path::kNearChildren) return;
+  caller.near_functions[free] = function;
+  caller.near_children[free] = child;
+}
+
+void Aggregator::move_into(std::vector<Thread>& threads) && {
+  if (summed_.valid()) summed_.get();
+  sum_steps(filling_);
+  std::vector<Latency> latencies = std::move(latencies_).finish();
+  for (std::size_t id = 0; id < trees_.size(); ++id) {
+    Tree tree = std::move(trees_[id]);
+    tree.index = {};
     Thread& thread = threads[id];
-    sums.index = {};
-    thread.nodes.reserve(sums.paths.size());
-    for (const Path& path : sums.paths) {
+    thread.nodes.reserve(tree.paths.size());
+    for (const Path& path : tree.paths) {
       thread.nodes.push_back({path.parent, path.function, path.calls, path.open_calls, path.total});
       if (path.parent != kNoParent) thread.nodes[path.parent].self -= path.total;
-    }
-    for (Durations& durations : sums.durations) {
-      std::vector<Latency::Bucket>& buckets = durations.function.latency.buckets;
-      buckets.reserve(durations.calls_by_bucket.size());
-      for (const auto& [middle, calls] : std::exchange(durations.calls_by_bucket, {})) {
-        buckets.push_back({middle, calls});
+      if (tree.series.erase(path.function) > 0) {
+        thread.functions.push_back({path.function, 0, std::move(latencies[path.series])});
       }
-      std::ranges::sort(buckets, {}, &Latency::Bucket::duration);
-      thread.functions.push_back(std::move(durations.function));
     }
-    for (const auto& [name, count] : sums.marks) thread.marks.push_back({name, count});
-    for (const auto& [name, counter] : sums.counters) thread.counters.push_back(counter);
+  }
+  for (const auto& [id, points] : points_) {
+    for (const auto& [name, count] : points.marks) threads[id].marks.push_back({name, count});
+    for (const auto& [name, counter] : points.counters) threads[id].counters.push_back(counter);
   }
 }
 

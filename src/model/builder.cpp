@@ -187,13 +187,10 @@ inline void Builder::open(ThreadId thread, FunctionId function, const Detail& de
   if (height >= kDeepestCall) [[unlikely]] {
     throw Error("{}: {} {}: calls nest over {} deep", file_, place_unit_, place_, kDeepestCall);
   }
-  Frame frame{lane.now, end, function, depth, 0};
-  if (height > 0) {
-    frame.due = std::min(end, lane.frames.back().due);
-    frame.entered = lane.frames.back().entered;
-  }
-  if (end == kNever) frame.entered = static_cast<std::uint32_t>(height + 1);
-  lane.frames.push_back(frame);
+  const Cost due = height > 0 ? std::min(end, lane.frames.back().due) : end;
+  const std::uint32_t entered_below = height > 0 ? lane.frames.back().entered : 0;
+  const auto entered = end == kNever ? static_cast<std::uint32_t>(height + 1) : entered_below;
+  lane.frames.emplace_back() = {lane.now, due, function, depth, entered};
   consumer_.enter(thread, lane.now, function, detail);
 }
 

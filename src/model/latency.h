@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -11,6 +10,8 @@ namespace stint {
 
 // The durations of single calls: exact extremes, and a histogram with buckets under 1.6% wide.
 struct Latency {
+  static constexpr int kSignificantBits = 7;  // Of a duration; they choose its bucket.
+
   struct Bucket {
     Cost duration = 0;  // The middle of the bucket.
     std::uint64_t calls = 0;
@@ -20,14 +21,6 @@ struct Latency {
   Cost minimum = std::numeric_limits<Cost>::max();
   Cost maximum = 0;
   std::vector<Bucket> buckets;  // Ascending; none is empty.
-
-  static constexpr Cost bucket_middle(Cost duration) {
-    constexpr int kSignificantBits = 7;
-    const auto width = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(duration)));
-    const int dropped = width - kSignificantBits;
-    if (dropped <= 0) return duration;
-    return (duration >> dropped << dropped) | Cost{1} << (dropped - 1);
-  }
 
   void add(Cost duration, std::uint64_t calls = 1);
   void add(const Latency& other);

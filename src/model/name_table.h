@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,19 +17,17 @@ class NameTable {
   NameTable(std::vector<Function>& functions, bool counted)
       : functions_(functions), counted_(counted) {}
 
-  FunctionId intern(std::string_view name) {
-    const auto known = ids_.find(absl::string_view(name.data(), name.size()));
-    if (known != ids_.end()) return known->second;
-    Function& function = functions_.emplace_back();
-    function.name = name;
-    function.counted = counted_;
-    return ids_[function.name] = static_cast<FunctionId>(functions_.size() - 1);
-  }
+  FunctionId intern(std::string_view name);
 
  private:
+  struct Hash {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    std::size_t operator()(std::string_view name) const;
+  };
+
   std::vector<Function>& functions_;
   bool counted_;
-  absl::flat_hash_map<std::string, FunctionId> ids_;
+  absl::flat_hash_map<std::string, FunctionId, Hash, std::equal_to<>> ids_;
 };
 
 }  // namespace stint

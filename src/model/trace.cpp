@@ -20,7 +20,7 @@ Profile Trace::summarize() {
   // Sums do not depend on the origin, so without a window this one reading also finds it.
   if (window_ != Window{}) origin();
   Profile profile = read(sums);
-  sums.move_into(profile.threads);
+  std::move(sums).move_into(profile.threads);
 
   const auto inside = [&](Cost time) { return std::clamp(time, window_.from, window_.to); };
   if (window_.from > profile.elapsed) {

@@ -1,0 +1,21 @@
+#include "model/name_table.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace stint {
+
+std::size_t NameTable::Hash::operator()(std::string_view name) const {
+  return XXH3_64bits(name.data(), name.size());
+}
+
+FunctionId NameTable::intern(std::string_view name) {
+  const auto known = ids_.find(name);
+  if (known != ids_.end()) return known->second;
+  Function& function = functions_.emplace_back();
+  function.name = name;
+  function.counted = counted_;
+  return ids_[function.name] = static_cast<FunctionId>(functions_.size() - 1);
+}
+
+}  // namespace stint
