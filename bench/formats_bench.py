@@ -1,0 +1,109 @@
+"""Importing against wc -l, and exporting against uftrace dump --chrome."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import programs
+from harness import MEGABYTE, Bench, BenchError, Command, median, peak_megabytes, print_table, ratio
+from programs import FOLDER, WORKLOADS, Program
+
+# The most that each may take, in multiples of wc -l.
+TEXT_LIMITS = {"java-callgraph": 12, "folded": 12, "chrome": 20, "chrome-unsorted": 20}
+COREPROF_RECORD_BYTES = 12
+
+
+def made_trace(bench: Bench, kind: str, megabytes: int) -> Path:
+    maker = programs.build(bench, Program(FOLDER / "probes/trace_maker.cpp"), "gcc")
+    size = int(megabytes * MEGABYTE)
+    return bench.cached(f"{kind}-{megabytes}", lambda path: bench.run([maker, kind, size, path]))
+
+
+def uftrace_recording(bench: Bench, orders: int) -> tuple[Path, Path]:
+    """The real calls of the json workload, as uftrace's folder and as its Chrome JSON."""
+    program = programs.build(bench, WORKLOADS["json"], "gcc", "pg")
+    record = ["uftrace", "record", "--no-libcall", "--no-event", "-d"]
+    folder = bench.cached(
+        f"uftrace-{program.name}-{orders}", lambda path: bench.run([*record, path, program, orders])
+    )
+
+    def dump(path: Path) -> None:
+        with path.open("wb") as out:
+            subprocess.run(["uftrace", "dump", "--chrome", "-d", folder], stdout=out, check=True)
+
+    return folder, bench.cached(f"{folder.name}.json", dump)
+
+
+def report(bench: Bench, trace: Path) -> Command:
+    return Command([bench.stint, "report", trace], keep_output=False)
+
+
+def require_clean(bench: Bench, trace: Path) -> None:
+    """Skipping what it cannot read would make any importer fast. This also fills the page cache."""
+    result = json.loads(bench.run([bench.stint, "report", trace, "--format", "json"]).stdout)
+    if result["warnings"] or not result["functions"]:
+        raise BenchError(f"{trace} did not read cleanly: {result['warnings']}")
+
+
+def text_row(bench: Bench, title: str, trace: Path, limit: int) -> list[object]:
+    require_clean(bench, trace)
+    runs = bench.side_by_side({"stint": report(bench, trace), "wc": ["wc", "-l", trace]})
+    megabytes = trace.stat().st_size / MEGABYTE
+    return [
+        title,
+        round(megabytes),
+        round(megabytes / median(runs["stint"])),
+        bench.at_most(ratio(runs["stint"], runs["wc"]), limit),
+        round(median(runs["stint"], peak_megabytes)),
+        bench.at_most(median(runs["stint"], peak_megabytes) / megabytes, 0.5),
+    ]
+
+
+def imports(bench: Bench, megabytes: int, uftrace_json: Path | None) -> None:
+    rows = [
+        text_row(bench, kind, made_trace(bench, kind, megabytes), limit)
+        for kind, limit in TEXT_LIMITS.items()
+    ]
+    if uftrace_json:
+        rows.append(text_row(bench, "chrome, from uftrace", uftrace_json, TEXT_LIMITS["chrome"]))
+    header = ["Input", "MB", "MB/s", "Times wc -l", "Peak MB", "Peak / size"]
+    print_table("stint report on text traces", header, rows)
+
+    trace = made_trace(bench, "coreprof", megabytes)
+    require_clean(bench, trace)
+    runs = bench.side_by_side({"stint": report(bench, trace)})["stint"]
+    rate = trace.stat().st_size / COREPROF_RECORD_BYTES / median(runs) / 1e6
+    row = ["coreprof", megabytes, bench.at_least(rate, 30), round(median(runs, peak_megabytes))]
+    print_table("stint report on binary traces", ["Input", "MB", "M records/s", "Peak MB"], [row])
+
+
+def small_imports(bench: Bench) -> None:
+    kinds = [*TEXT_LIMITS, "coreprof"]
+    runs = bench.side_by_side({kind: report(bench, made_trace(bench, kind, 1)) for kind in kinds})
+    rows = [[kind, bench.at_most(1000 * median(runs[kind]), 30)] for kind in kinds]
+    print_table("stint report on 1 MB", ["Input", "ms"], rows)
+
+
+def exports(bench: Bench, folder: Path, trace: Path) -> None:
+    commands = {
+        name: Command([bench.stint, "export", trace, "--format", name], keep_output=False)
+        for name in ("chrome", "perfetto", "speedscope", "pprof", "callgrind", "folded")
+    }
+    dump = Command(["uftrace", "dump", "--chrome", "-d", folder], keep_output=False)
+    runs = bench.side_by_side({"uftrace": dump, **commands})
+    rows = [
+        [name, median(runs[name]), bench.at_least(ratio(runs["uftrace"], runs[name]), 3)]
+        for name in commands
+    ]
+    title = "stint export against uftrace dump --chrome; stint's time includes parsing that JSON"
+    print_table(title, ["Format", "Seconds", "Times as fast"], rows)
+
+
+def run(bench: Bench) -> None:
+    megabytes, orders = (100, 1500) if bench.options.quick else (1000, 15_000)
+    recording = uftrace_recording(bench, orders) if shutil.which("uftrace") else None
+    imports(bench, megabytes, recording[1] if recording else None)
+    small_imports(bench)
+    if recording:
+        exports(bench, *recording)
