@@ -109,17 +109,22 @@ void exclude_lines(Profile& profile, const Exclusions& exclusions) {
   }
 }
 
+bool thread_matches(const Profile& profile, const Thread& thread, Patterns threads,
+                    Patterns processes) {
+  if (!threads.empty() && !matches_text(threads, std::to_string(thread.id)) &&
+      !matches_text(threads, thread.name)) {
+    return false;
+  }
+  if (processes.empty()) return true;
+  const Process& process = profile.processes.at(thread.process);
+  return matches_text(processes, std::to_string(process.id)) ||
+         matches_text(processes, process.command) ||
+         matches_path(processes, process.command.substr(0, process.command.find(' ')));
+}
+
 void keep_threads(Profile& profile, Patterns threads, Patterns processes) {
   std::erase_if(profile.threads, [&](const Thread& thread) {
-    if (!threads.empty() && !matches_text(threads, std::to_string(thread.id)) &&
-        !matches_text(threads, thread.name)) {
-      return true;
-    }
-    if (processes.empty()) return false;
-    const Process& process = profile.processes.at(thread.process);
-    return !matches_text(processes, std::to_string(process.id)) &&
-           !matches_text(processes, process.command) &&
-           !matches_path(processes, process.command.substr(0, process.command.find(' ')));
+    return !thread_matches(profile, thread, threads, processes);
   });
 }
 

@@ -26,8 +26,12 @@ void exclude_frames(Profile& profile, const Exclusions& exclusions);
 // it.
 void exclude_lines(Profile& profile, const Exclusions& exclusions);
 
-// Keeps the threads that match by id or name, in the processes that match by id or program. An
-// empty list matches all.
+// Whether the thread matches by id or name, and its process by id or program. An empty list matches
+// all.
+bool thread_matches(const Profile& profile, const Thread& thread, Patterns threads,
+                    Patterns processes);
+
+// Keeps the threads that match.
 void keep_threads(Profile& profile, Patterns threads, Patterns processes);
 
 // Gives back to each self time the overhead that was taken off it.

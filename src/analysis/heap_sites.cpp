@@ -86,6 +86,11 @@ bool is_runtime_module(std::string_view path) {
       kNames, [&](std::string_view name) { return module_name(path).starts_with(name); });
 }
 
+bool is_library_frame(const HeapFrame& frame) {
+  return frame.file.starts_with("/usr/include/") || frame.file.starts_with("/usr/lib/") ||
+         frame.file.find("/include/c++/") != std::string::npos || is_runtime_module(frame.module);
+}
+
 std::vector<std::string> parse_suppressions(std::string_view text, std::string_view path) {
   std::vector<std::string> patterns;
   std::size_t number = 0;

@@ -14,6 +14,9 @@ namespace stint {
 // The C or C++ library, or the loader.
 bool is_runtime_module(std::string_view path);
 
+// A frame in those, or in a system header.
+bool is_library_frame(const HeapFrame& frame);
+
 // What to make of a site's unfreed blocks.
 enum class Leftover : std::uint8_t {
   leak,
