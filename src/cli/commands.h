@@ -13,6 +13,7 @@ Command cc_command();
 Command run_command();
 Command calibrate_command();
 Command report_command();
+Command view_command();
 Command diff_command();
 Command merge_command();
 Command heap_command();
@@ -25,6 +26,7 @@ inline std::vector<Command> all_commands() {
   commands.push_back(cc_command());
   commands.push_back(run_command());
   commands.push_back(report_command());
+  commands.push_back(view_command());
   commands.push_back(diff_command());
   commands.push_back(merge_command());
   commands.push_back(heap_command());

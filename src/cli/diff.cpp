@@ -50,6 +50,8 @@ std::optional<Gate> requested_gate(const DiffRequest& request) {
 void write_diff(const DiffReport& report, const std::string& format, OutputFile& out) {
   if (format == "json") {
     write_diff_json(report, out);
+  } else if (format == "html") {
+    write_diff_html(report, out);
   } else if (format == "markdown") {
     write_diff_markdown(report, out);
   } else {
@@ -92,7 +94,7 @@ Command diff_command() {
   std::vector<Option> options = {
       {"OLD", &to.old_file, "A recording, or another tool's trace"},
       {"NEW", &to.new_file, "The one to compare with it"},
-      {"--format", &to.format, "What to write", "FORMAT", {"text", "json", "markdown"}},
+      {"--format", &to.format, "What to write", "FORMAT", {"text", "json", "markdown", "html"}},
       {"-o,--output", &to.output, "Write here instead of to standard output", "OUT"},
       {"-n,--limit", &to.limit, "Show this many rows; 0 shows all", "N"},
       {"--fail-above", &to.fail_above, "Exit with 1 if time grew significantly by more than this",

@@ -7,6 +7,7 @@
 #include "analysis/filter.h"
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "cli/page.h"
 #include "report/data.h"
 #include "report/text.h"
 #include "support/error.h"
@@ -73,7 +74,7 @@ ReportOptions requested_options(const ReportRequest& request) {
   options.recursion = named_choice<Recursion>(kRecursionNames, request.recursion);
   options.order = named_choice<Order>(kOrderNames, request.order);
   options.limit = requested_limit(request, options.view);
-  options.for_people = request.format == "text";
+  options.for_people = request.format == "text" || request.format == "html";
   options.columns = absl::StrSplit(request.columns, ',', absl::SkipEmpty());
   options.patterns = request.callers;
   for (const std::string& filter : request.filters) {
@@ -135,12 +136,41 @@ void write_report(const Profile& profile, const ReportRequest& request,
   }
 }
 
+void write_whole_page(const ReportRequest& request, const ReportOptions& options, OutputFile& out) {
+  if (options.view != View::flat || options.grouping != Grouping::merged ||
+      options.recursion != Recursion::collapsed || options.order != Order::usual ||
+      options.reversed || !options.columns.empty()) {
+    throw Error("--format html holds every view, and takes no option that picks or sorts one");
+  }
+  Input input(request.file, request.input, Input::Events::wanted);
+  Profile& profile = input.profile();
+  SketchChoice choice;
+  choice.shows_thread = [&](const Thread& thread) {
+    return thread_matches(profile, thread, request.threads, request.processes);
+  };
+  choice.shows_function = [&](const Function& of) { return !request.exclusions.covers(of); };
+  std::optional<TimelineSketch> timeline = sketch_of(input, choice);
+  try {
+    check_answerable(profile, request);
+    exclude_lines(profile, request.exclusions);
+    apply_filters(profile, request);
+    write_html_report(profile, std::move(timeline), request.file, options, out);
+  } catch (const Error& error) {
+    throw Error("{}: {}", printable(request.file), error.what());
+  }
+  out.commit();
+}
+
 int run_report(const ReportRequest& request) {
   const ReportOptions options = requested_options(request);
   if (std::error_code absent; std::filesystem::equivalent(request.file, request.output, absent)) {
     throw Error("{}: the report would replace its own input", printable(request.output));
   }
   OutputFile out(request.output);
+  if (request.format == "html") {
+    write_whole_page(request, options, out);
+    return 0;
+  }
   Profile profile = load_profile(request.file, request.input);
   try {
     check_answerable(profile, request);
@@ -160,7 +190,7 @@ Command report_command() {
   ReportRequest& to = *request;
   std::vector<Option> options = {
       {"FILE", &to.file, "A recording, or another tool's trace"},
-      {"--format", &to.format, "What to write", "FORMAT", {"text", "json", "csv"}},
+      {"--format", &to.format, "What to write", "FORMAT", {"text", "json", "csv", "html"}},
       {"-o,--output", &to.output, "Write here instead of to standard output", "OUT"},
       {"--tree", &to.tree, "Show the call tree"},
       {"--callers", &to.callers, "Show the callers and callees of these functions", "PATTERN"},

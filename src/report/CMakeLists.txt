@@ -1,1 +1,1 @@
-stint_folder(report stint_analysis absl::strings)
+stint_folder(report stint_analysis stint_page absl::strings)

@@ -11,23 +11,6 @@
 namespace stint {
 namespace {
 
-struct Sign {
-  std::string_view symbol;
-  std::string_view meaning;
-};
-
-const Sign& sign_of(Quality quality) {
-  static constexpr std::array<Sign, 6> kSigns = {{
-      {"", ""},
-      {"~", "estimated from samples; ± is its 95% margin"},
-      {"<", "met by no sample, so very likely less than this"},
-      {"?", "smaller than the overhead of timing it, so unreliable"},
-      {"*", "of the timed calls only: the function was demoted to counting"},
-      {"≥", "covers only the timed calls of a function that was demoted to counting"},
-  }};
-  return kSigns.at(static_cast<std::size_t>(quality));
-}
-
 std::string number_text(const Cell& cell) {
   if (const auto* count = std::get_if<std::uint64_t>(&cell.value)) return readable_count(*count);
   if (const auto* whole = std::get_if<std::int64_t>(&cell.value); whole != nullptr && *whole >= 0) {
@@ -65,6 +48,18 @@ std::string value_text(const Cell& cell, Format format) {
 }
 
 }  // namespace
+
+const Sign& sign_of(Quality quality) {
+  static constexpr std::array<Sign, 6> kSigns = {{
+      {"", ""},
+      {"~", "estimated from samples; ± is its 95% margin"},
+      {"<", "met by no sample, so very likely less than this"},
+      {"?", "smaller than the overhead of timing it, so unreliable"},
+      {"*", "of the timed calls only: the function was demoted to counting"},
+      {"≥", "covers only the timed calls of a function that was demoted to counting"},
+  }};
+  return kSigns.at(static_cast<std::size_t>(quality));
+}
 
 std::string cell_text(const Cell& cell, Format format, std::size_t width) {
   if (!cell.known()) return format <= Format::name || format == Format::margin ? "" : "-";

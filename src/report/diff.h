@@ -8,6 +8,7 @@
 
 #include "analysis/diff.h"
 #include "analysis/gate.h"
+#include "report/table.h"
 #include "report/terminal.h"
 #include "support/output_file.h"
 
@@ -22,11 +23,23 @@ struct DiffReport {
   std::vector<Regression> regressions = {};
 };
 
+// What people read in every format. The tables point into the diff.
+struct DiffParts {
+  std::string sides;
+  Table whole;
+  Table functions;  // These two have only the rows that changed.
+  Table stacks;
+  std::vector<std::string> notes;
+};
+
+DiffParts diff_parts(const DiffReport& report);
+
 // One sentence: "No significant change." or what changed.
 std::string diff_verdict(const Diff& diff);
 
 void write_diff_text(const DiffReport& report, const Terminal& terminal, OutputFile& out);
 void write_diff_markdown(const DiffReport& report, OutputFile& out);
+void write_diff_html(const DiffReport& report, OutputFile& out);
 void write_diff_json(const DiffReport& report, OutputFile& out);
 
 }  // namespace stint

@@ -121,7 +121,7 @@ Table changed_functions_table(const Diff& diff) {
                            }});
   table.columns.push_back({"", "Function", Format::name, [&rows](std::size_t row) {
                              Cell cell{std::string_view(rows[row].function.name)};
-                             cell.identity = &rows[row];
+                             cell.identity = &rows[row].function;
                              return cell;
                            }});
   return table;
@@ -193,18 +193,24 @@ std::vector<std::string> closing_notes(const DiffReport& report) {
 
 template <typename WriteTable, typename WriteNote>
 void write_diff_body(const DiffReport& report, WriteTable write_table, WriteNote write_note) {
-  write_table(whole_table(report.diff));
-  for (auto [table, noun] : {std::pair(changed_functions_table(report.diff), "more function"),
-                             std::pair(changed_stacks_table(report.diff), "more stack")}) {
+  const DiffParts parts = diff_parts(report);
+  write_table(parts.whole);
+  for (auto [table, noun] :
+       {std::pair(parts.functions, "more function"), std::pair(parts.stacks, "more stack")}) {
     const std::size_t omitted = table.rows - std::min(table.rows, report.limit);
     table.rows -= omitted;
     if (table.rows > 0) write_table(table);
     if (omitted > 0) write_note(fmt::format("… and {} (--limit 0)", counted(omitted, noun)));
   }
-  for (const std::string& note : closing_notes(report)) write_note(note);
+  for (const std::string& note : parts.notes) write_note(note);
 }
 
 }  // namespace
+
+DiffParts diff_parts(const DiffReport& report) {
+  return {sides_text(report), whole_table(report.diff), changed_functions_table(report.diff),
+          changed_stacks_table(report.diff), closing_notes(report)};
+}
 
 std::string diff_verdict(const Diff& diff) {
   if (!diff.changed()) return "Result: no significant change.";

@@ -24,6 +24,23 @@ std::string share_text(Cost part, Cost whole) {
                    Format::percent);
 }
 
+std::string clock_text(const Calibration& calibration) {
+  return fmt::format("the {} clock resolves {} and takes {} to read", calibration.clock_source,
+                     readable_duration(calibration.resolution_ns),
+                     readable_duration(calibration.clock_read_ns));
+}
+
+std::string overhead_text(const Section& merged, const Calibration& calibration) {
+  const Figures& sum = merged.sum;
+  const bool left_in = merged.options.uncorrected;
+  if (sum.overhead == 0) return "none subtracted; " + clock_text(calibration);
+  return fmt::format("{} ({}), {}; {}", merged.scale.text(sum.overhead),
+                     share_text(sum.overhead, sum.self + (left_in ? 0 : sum.overhead)),
+                     left_in ? "left in" : "subtracted", clock_text(calibration));
+}
+
+}  // namespace
+
 std::string scope_text(const Section& merged) {
   const Profile& profile = merged.profile;
   std::set<std::uint32_t> processes;
@@ -50,7 +67,6 @@ std::string scope_text(const Section& merged) {
   return fmt::to_string(fmt::join(parts, " · "));
 }
 
-// "1.20 s: 1.00 s running, 200 ms waiting (lock 150 ms, I/O 50.0 ms)"
 std::string time_text(const Section& section) {
   const Figures& sum = section.sum;
   const Scale& scale = section.scale;
@@ -73,23 +89,6 @@ std::string time_text(const Section& section) {
   const bool unexplained = sum.waiting[static_cast<std::size_t>(WaitKind::other)] == waiting;
   return unexplained ? text : fmt::format("{} ({})", text, fmt::join(causes, ", "));
 }
-
-std::string clock_text(const Calibration& calibration) {
-  return fmt::format("the {} clock resolves {} and takes {} to read", calibration.clock_source,
-                     readable_duration(calibration.resolution_ns),
-                     readable_duration(calibration.clock_read_ns));
-}
-
-std::string overhead_text(const Section& merged, const Calibration& calibration) {
-  const Figures& sum = merged.sum;
-  const bool left_in = merged.options.uncorrected;
-  if (sum.overhead == 0) return "none subtracted; " + clock_text(calibration);
-  return fmt::format("{} ({}), {}; {}", merged.scale.text(sum.overhead),
-                     share_text(sum.overhead, sum.self + (left_in ? 0 : sum.overhead)),
-                     left_in ? "left in" : "subtracted", clock_text(calibration));
-}
-
-}  // namespace
 
 void write_header(const Section& merged, const Terminal& terminal, OutputFile& out) {
   const Profile& profile = merged.profile;

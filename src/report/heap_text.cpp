@@ -15,11 +15,6 @@ namespace {
 
 std::string_view last_component(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
-bool is_library_frame(const HeapFrame& frame) {
-  return frame.file.starts_with("/usr/include/") || frame.file.starts_with("/usr/lib/") ||
-         frame.file.find("/include/c++/") != std::string::npos || is_runtime_module(frame.module);
-}
-
 std::string percent_of(std::uint64_t part, std::uint64_t whole) {
   return fmt::format(
       "{:.2f}%", whole == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole));

@@ -29,6 +29,13 @@ enum class Quality : std::uint8_t {
   at_least,    // Part of an unknown whole, and so null for programs.
 };
 
+struct Sign {
+  std::string_view symbol;
+  std::string_view meaning;
+};
+
+const Sign& sign_of(Quality quality);
+
 // Holds raw text and raw numbers. The writers shorten, escape and round.
 struct Cell {
   using Value = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double,

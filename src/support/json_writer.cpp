@@ -22,7 +22,11 @@ struct JsonWriter::State {
   rapidjson::Writer<rapidjson::StringBuffer> writer{pending};
 };
 
-JsonWriter::JsonWriter(OutputFile& out) : state_(std::make_unique<State>()), out_(out) {}
+JsonWriter::JsonWriter(OutputFile& out)
+    : JsonWriter([&out](std::string_view text) { out.write(text); }) {}
+
+JsonWriter::JsonWriter(std::function<void(std::string_view)> write)
+    : state_(std::make_unique<State>()), write_(std::move(write)) {}
 
 JsonWriter::~JsonWriter() = default;
 
@@ -31,7 +35,7 @@ JsonWriter& JsonWriter::drain() {
   const bool complete = state_->writer.IsComplete();
   if (complete) state_->pending.Put('\n');
   if (complete || state_->pending.GetSize() >= kPendingBytes) {
-    out_.write({state_->pending.GetString(), state_->pending.GetSize()});
+    write_({state_->pending.GetString(), state_->pending.GetSize()});
     state_->pending.Clear();
   }
   return *this;

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,7 @@ std::string json_string(std::string_view text);
 class JsonWriter {
  public:
   explicit JsonWriter(OutputFile& out);
+  explicit JsonWriter(std::function<void(std::string_view)> write);
   JsonWriter(const JsonWriter&) = delete;
   JsonWriter& operator=(const JsonWriter&) = delete;
   ~JsonWriter();
@@ -61,7 +63,7 @@ class JsonWriter {
 
   struct State;
   std::unique_ptr<State> state_;
-  OutputFile& out_;
+  std::function<void(std::string_view)> write_;
 };
 
 }  // namespace stint

@@ -1,0 +1,181 @@
+#include <algorithm>
+
+#include "analysis/annotations.h"
+#include "analysis/findings.h"
+#include "analysis/lines.h"
+#include "report/header.h"
+#include "report/html/views.h"
+#include "report/views.h"
+#include "support/cpp_names.h"
+#include "support/text.h"
+
+namespace stint {
+namespace {
+
+constexpr std::size_t kSummaryFunctions = 10;
+constexpr std::size_t kSideRows = 100;
+
+// Words the findings.
+class Headlines {
+ public:
+  Headlines(Page& page, const Section& section)
+      : page_(page), section_(section), lines_(lines_by_function(section.profile)) {}
+
+  std::vector<Headline> all() {
+    const Findings found = find_findings(section_.profile, section_.threads, section_.flat);
+    std::vector<Headline> items;
+    for (const FlatRow* row : found.hottest) items.push_back(hot(*row, items.empty()));
+    if (const FlatRow* row = found.waiter) {
+      const bool leads = items.empty() || row->all_waiting() > found.hottest.front()->self;
+      items.insert(leads ? items.begin() : items.end(), waiter(*row));
+    }
+    if (const FlatRow* row = found.heavy_branch) {
+      const Cell total = total_cell(section_, *row);
+      items.push_back({share(row->total, total.quality), name(*row),
+                       "holds much of the run in what it calls",
+                       cost_text(total) + calls_text(*row), "flame"});
+    }
+    if (found.outlier != nullptr) items.push_back(outlier(*found.outlier));
+    if (const FlatRow* row = found.most_called) {
+      const Cell total = total_cell(section_, *row);
+      const Cell each = per_call_cell(section_, Row::of(*row), row->total, total.quality);
+      items.push_back({millions(*row), name(*row), "is called most often",
+                       count_text(*row) + (each.known() ? ", " + cost_text(each) + " each" : "")});
+    }
+    if (section_.sum.open_calls > 0) items.push_back(still_open());
+    return items;
+  }
+
+ private:
+  std::uint32_t name(const FlatRow& row) { return page_.name(section_.function(row.function)); }
+
+  std::string share(Cost part, Quality quality) const {
+    return cell_text(percent_cell(part, section_.whole, quality), Format::percent);
+  }
+
+  std::string cost_text(const Cell& cell) const {
+    const Scale& scale = section_.scale;
+    const std::string figure = cell_text(cell, scale.format());
+    return scale.unit() == Unit::ns ? figure : fmt::format("{} {}", figure, scale.unit_name());
+  }
+
+  std::string count_text(const FlatRow& row) const {
+    const Cell calls = section_.scale.count(row.calls());
+    return cell_text(calls, Format::number) + (calls.number() == 1 ? " call" : " calls");
+  }
+
+  std::string calls_text(const FlatRow& row) const {
+    return section_.function(row.function).counted ? " in " + count_text(row) : "";
+  }
+
+  std::string millions(const FlatRow& row) const {
+    const double count = section_.scale.count(row.calls()).number() / 1e6;
+    return fmt::format("{:.{}f} M", count, count < 100 ? 1 : 0);
+  }
+
+  Headline hot(const FlatRow& row, bool first) {
+    const Cost running = row.self - row.all_waiting();
+    const Quality quality = self_cell(section_, row).quality;
+    std::string detail = cost_text(section_.scale.cost(running, quality)) + calls_text(row);
+    if (const auto split = lines_.find(row.function); split != lines_.end()) {
+      const SampledLine* hottest = nullptr;
+      for (const CodePart& part : split->second.parts) {
+        const SampledLine& line = part.lines.front();
+        if (hottest == nullptr || line.samples > hottest->samples) hottest = &line;
+      }
+      if (hottest != nullptr && hottest->line > 0) {
+        detail += fmt::format("; {} of its {} fell on {}:{}", readable_count(hottest->samples),
+                              counted(split->second.samples, "sample"), file_name(hottest->file),
+                              hottest->line);
+      }
+    }
+    return {share(running, quality), name(row),
+            first ? "runs longest in its own code" : "is also hot", detail};
+  }
+
+  Headline waiter(const FlatRow& row) {
+    const auto kind = std::ranges::max_element(row.waiting) - row.waiting.begin();
+    const std::string cause = kind == 0 ? "" : fmt::format(" ({})", wait_label(kind));
+    return {share(row.all_waiting(), Quality::exact), name(row), "waits longest" + cause,
+            fmt::format("{} off the processor, of {} in the whole run",
+                        section_.scale.text(row.all_waiting()),
+                        section_.scale.text(section_.sum.all_waiting()))};
+  }
+
+  Headline outlier(const FlatRow& row) {
+    const Scale scale = section_.scale.single();
+    const Cost median = row.latency.percentile(0.5);
+    return {readable_count(row.latency.maximum / std::max<Cost>(median, 1)) + "×", name(row),
+            "had a call far slower than usual",
+            fmt::format("The slowest of {} took {}, and the median {}",
+                        counted(row.latency.calls(), "timed call"), scale.text(row.latency.maximum),
+                        scale.text(median))};
+  }
+
+  // After a crash, this says where the program was.
+  Headline still_open() {
+    constexpr std::size_t kFrames = 6;
+    constexpr std::size_t kNameWidth = 40;
+    const OpenStack stack = open_stacks(section_.threads, kFrames).front();
+    std::vector<std::string> names(stack.cut ? 1 : 0, "…");
+    for (const FunctionId id : stack.innermost) {
+      names.push_back(shorten_name(section_.function(id).name, kNameWidth));
+    }
+    return {"Open", page_.name(section_.function(stack.innermost.back())),
+            "had not returned when recording ended", fmt::to_string(fmt::join(names, " › "))};
+  }
+
+  Page& page_;
+  const Section& section_;
+  absl::flat_hash_map<FunctionId, FunctionLines> lines_;
+};
+
+std::vector<Fact> run_facts(const Section& section) {
+  const Profile& profile = section.profile;
+  const Scale& scale = section.scale;
+  std::vector<Fact> facts;
+  if (profile.elapsed > 0) {
+    facts.push_back({"Elapsed", scale.text(profile.elapsed), "From the first event to the last"});
+  }
+  if (profile.heap) {
+    const HeapAmounts& total = profile.heap->total;
+    facts.push_back(
+        {"Peak heap", readable_bytes(static_cast<double>(total.peak_bytes)),
+         cell_text(scale.count(total.allocations), Format::number) + " allocations in all"});
+  }
+  if (section.flat.empty()) return facts;
+  const std::string time = time_text(section);
+  const std::size_t colon = time.find(": ");
+  facts.push_back({"Profiled", time.substr(0, colon),
+                   colon == std::string::npos ? "Summed over threads" : time.substr(colon + 2)});
+  if (profile.calibration) {
+    facts.push_back({"Overhead", scale.text(section.sum.overhead),
+                     section.options.uncorrected ? "The cost of timing, left in every figure"
+                                                 : "The cost of timing, taken off every figure"});
+  }
+  return facts;
+}
+
+}  // namespace
+
+void write_summary_view(Page& page, const Section& section, std::span<const Headline> of_heap) {
+  page.view("summary", "Summary", [&] {
+    std::vector<Headline> headlines = Headlines(page, section).all();
+    headlines.insert(headlines.end(), of_heap.begin(), of_heap.end());
+    std::ranges::stable_partition(headlines, &Headline::alarming);
+    if (section.flat.empty() && !section.profile.heap) {
+      headlines.push_back({"0", std::nullopt, "No calls or samples",
+                           "To record functions, build with: stint cc COMPILER ARGS..."});
+    }
+    page.warnings(report_warnings(section));
+    page.headlines(headlines);
+    page.facts(run_facts(section));
+    Table hottest = flat_listing(section).table;
+    hottest.rows = std::min(hottest.rows, kSummaryFunctions);
+    if (hottest.rows > 0) page.block("table", "Most self time", [&] { page.table_field(hottest); });
+    page.table("Marks", marks_table(section), kSideRows, BlockWidth::half);
+    page.table("Counters", counters_table(section), kSideRows, BlockWidth::half);
+  });
+}
+
+}  // namespace stint
