@@ -66,7 +66,7 @@ enum class Problem : std::uint8_t {
   clock_went_back,
   end_without_begin,
   dropped_in_signal_handler,
-  stack_switch,
+  shared_thread_state,
   cut_stack,
   merged_paths,
   no_sampling_timer,
@@ -98,6 +98,9 @@ struct Image {
   std::array<HookCost, kHookKinds> hook_costs;
   std::array<std::uint64_t, 32> problems;  // Counts, indexed by Problem.
   std::uint64_t dlclose_calls;             // After each, an address may belong to another module.
+  Ticks exec_time;                         // When it replaced itself with another program, or 0.
+  std::uint64_t spawns;                    // Programs that it started in processes with no image.
+  std::int32_t last_spawned;
 };
 static_assert(sizeof(Session) <= kHeaderBytes && sizeof(Image) <= kHeaderBytes);
 
@@ -129,7 +132,8 @@ struct Module {
   std::int64_t modified_ns;
   std::array<char, 63> build_id;
   std::uint8_t build_id_bytes;
-  Flag is_runtime;  // stint's own code.
+  Flag is_runtime;    // stint's own code.
+  Flag is_unpatched;  // It has sleds, but its code could not be written.
 };
 
 // The function whose entry increments a counter.

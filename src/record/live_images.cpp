@@ -30,16 +30,20 @@ bool LiveImages::has_reached_exit(pid_t pid) const {
   });
 }
 
-// A mapping holds its file's lock, also in a child that has no file of its own yet. The process id
-// covers the moment of an exec, when nothing is mapped.
+// A mapping holds its file's lock, also in a child that has no file of its own yet. Process ids
+// cover the moment of an exec, when nothing is mapped.
 bool LiveImages::any_running_except(pid_t pid) const {
   const std::size_t known_files = image_files(folder_).size();
+  const auto is_other_running = [pid](pid_t other) {
+    return other != pid && other > 0 && is_running(other);
+  };
   const bool is_excepted_alive = pid != 0 && is_running(pid);
   return any_image(folder_,
                    [&](const raw::Image& header, const Descriptor& file) {
-                     if (header.pid == pid && is_excepted_alive) return false;
-                     return flock(file.get(), LOCK_EX | LOCK_NB) != 0 ||
-                            (header.end == 0 && is_running(header.pid));
+                     const bool is_excepted = header.pid == pid && is_excepted_alive;
+                     return (!is_excepted && flock(file.get(), LOCK_EX | LOCK_NB) != 0) ||
+                            (header.exec_time != 0 && is_other_running(header.pid)) ||
+                            is_other_running(header.last_spawned);
                    }) ||
          image_files(folder_).size() != known_files;
 }

@@ -49,7 +49,8 @@ std::vector<Warning> report_warnings(const Section& merged) {
   std::vector<Warning> warnings = merged.profile.warnings;
 
   // Any function that is over in nanoseconds drowns. It matters if the error could change a share.
-  const Cost noticeable = merged.sum.self / 100;
+  constexpr Cost kNegligibleNs = 1'000'000;
+  const Cost noticeable = std::max(merged.sum.self / 100, kNegligibleNs);
   const auto [drowned, most_drowned] = worst_of(
       merged,
       [&](const FlatRow& row) {

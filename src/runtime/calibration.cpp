@@ -72,7 +72,7 @@ void calibrate(Thread& thread, raw::HookKind hook) {
   Frame* const program_last_frame = std::exchange(thread.last_frame, &frames.back());
   const raw::Ticks last = thread.last;
   const raw::Ticks skew = thread.skew;
-  frames[0] = {~Address{0}, sp, root, 0, 0, 0};
+  frames[0] = {~Address{0}, sp, root, 0, 0, 0, 0, 0};
   set_top(thread, frames.data());
   ++root->site_state().open;
 

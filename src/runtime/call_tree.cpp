@@ -133,7 +133,8 @@ Site* CallTree::unwound_site(const Code& code) {
 Site* CallTree::named_site(raw::SiteKind kind, const char* name, bool is_literal) {
   const Key key = name_key(kind, name, is_literal);
   if (Site* known = find_site(key)) return known;
-  return add_site(kind, key, module_at(is_literal ? address_of(name) : 0), 0, name);
+  const Address literal = is_literal ? address_of(name) : 0;
+  return add_site(kind, key, module_at(literal), literal, name);
 }
 
 Site* CallTree::copy_site(const Site& inherited) {

@@ -31,6 +31,8 @@ struct Site : raw::Site {
   std::uint32_t code_size;
   bool only_counted;  // Demoted on this thread alone, for hooks that cannot be patched.
   bool holds_scopes;
+  bool is_coroutine;        // The function that resumes one.
+  bool outlives_functions;  // A scope that has stayed open past the function that began it.
 
   std::uint32_t calls_until_review;
   raw::Ticks outermost_time;  // Since the last review.

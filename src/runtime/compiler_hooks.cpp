@@ -1,6 +1,7 @@
 // The hooks of -finstrument-functions. They are ordinary calls from inside the function's body,
 // also where it was inlined, so frames are matched by function and not by stack address. Nothing is
 // patched: a demoted function keeps calling them, and they only count.
+#include "runtime/fibers.h"
 #include "runtime/hooks.h"
 #include "runtime/process.h"
 
@@ -16,15 +17,30 @@ void enter_through_compiler_hook(Thread& thread, Address function, unwind::Regis
     // An inlined function shares the innermost frame; any other has a frame of its own to pass.
     StackReader stack(thread.stack, registers.sp);
     const Code& code = code_at(registers.pc - 1);
-    if (code.function_start == function) unwind::step(code.rule, registers, stack);
-    enter_carefully(thread, *site, registers, slot, function);
+    unwind::Registers caller = registers;
+    if (code.function_start == function) unwind::step(code.rule, caller, stack);
+    if (enter_carefully(thread, *site, caller, slot, function)) anchor_top_frame(thread, registers);
   }
   skip_overhead(thread);
 }
 
 // Whether an untimed call's exit could be taken for that of the innermost frame.
 bool could_end_top_frame(const Thread& thread, Address function, Address sp) {
-  return thread.top->identity == function && stack_address(*thread.top) <= sp + kWordBytes;
+  return thread.top->identity == function && stack_address(*thread.top) <= sp;
+}
+
+[[gnu::always_inline]] inline Frame* find_exiting_frame(Thread& thread, Address function,
+                                                        Address sp) {
+  Frame* frame = thread.top;
+  const Site* site =
+      frame->identity == function ? &frame->node->site_state() : thread.tree.find_site(function);
+  if (site == nullptr || site->open == 0) return nullptr;
+  for (; frame != thread.frames; --frame) {
+    // An untimed call lies deeper on the stack than any timed one that is still open.
+    if (site->only_counted && stack_address(*frame) > sp) break;
+    if (frame->identity == function) return frame;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -40,7 +56,7 @@ STINT_EXPORT void __cyg_profile_func_enter(void* function_address, void* call_si
   const Busy busy(thread, sp);
   Site* site = thread.tree.find_site(function);
   if (site != nullptr && site->only_counted) {
-    if (!could_end_top_frame(thread, function, sp)) [[likely]] {
+    if (!could_end_top_frame(thread, function, sp) || may_have_switched(thread, sp)) [[likely]] {
       ++site->untimed;
       return;
     }
@@ -63,7 +79,7 @@ STINT_EXPORT void __cyg_profile_func_enter(void* function_address, void* call_si
   ++node->calls;
 }
 
-STINT_EXPORT void __cyg_profile_func_exit(void* function_address, void* /*call_site*/) {
+STINT_EXPORT void __cyg_profile_func_exit(void* function_address, void* call_site) {
   const Address function = address_of(function_address);
   const Address sp = address_of(__builtin_dwarf_cfa());
   Thread* thread = this_thread;
@@ -71,19 +87,18 @@ STINT_EXPORT void __cyg_profile_func_exit(void* function_address, void* /*call_s
     return;
   }
   const Busy busy(*thread, sp);
-  const Site* site = nullptr;
-  if (thread->top->identity != function) {
-    site = thread->tree.find_site(function);
-    if (site == nullptr || site->open == 0) return;
+  // The function may have given up its frame already, and reached this hook by a tail call.
+  const bool has_left = call_site == __builtin_return_address(0);
+  if (may_have_switched(*thread, sp)) [[unlikely]] {
+    const Site* site = thread->tree.find_site(function);
+    if (site != nullptr && site->only_counted && site->open == 0) return;
+    if (!has_left || !follow_return(*thread, sp)) {
+      advance(*thread, now());
+      follow_stack(*thread, caller_registers(), false);
+    }
   }
-  // An untimed call lies deeper on the stack than any timed one that is still open.
-  if (site == nullptr) site = &thread->top->node->site_state();
-  Frame* frame = thread->top;
-  while (frame != thread->frames && frame->identity != function) {
-    if (site->only_counted && frame->fence > sp) return;
-    --frame;
-  }
-  if (frame == thread->frames || (site->only_counted && frame->fence > sp)) return;
+  Frame* frame = find_exiting_frame(*thread, function, has_left ? sp - kWordBytes : sp);
+  if (frame == nullptr) return;
 
   advance(*thread, now());
   if (frame == thread->top) [[likely]] {

@@ -1,8 +1,12 @@
 #include "runtime/fork.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <unistd.h>
 
+#include <cstdarg>
+
+#include "runtime/fibers.h"
 #include "runtime/frames.h"
 #include "runtime/lock.h"
 #include "runtime/next_symbol.h"
@@ -22,7 +26,11 @@ struct BeforeFork {
 };
 thread_local BeforeFork before_fork;
 
+using Clone = int(int (*)(void*), void*, int, void*, ...);
+
 pid_t (*libc_fork_without_handlers)();
+Clone* libc_clone;
+long (*libc_syscall)(long, ...);
 
 // The Lock is not held across the fork: a thread that holds one of libc's locks may be waiting for
 // it. Whatever it guards is consistent at every instant anyway, for the sake of lock-free readers.
@@ -34,32 +42,11 @@ void prepare_fork() {
 
 void resume_parent() { SignalsBlocked::restore(before_fork.signal_mask); }
 
-// The copy in this process's tree of a node in the parent's, below the copy of one of its
-// ancestors.
-Node* copy_path(Thread& thread, Node* copied_ancestor, const Node* node) {
-  std::size_t untimed = 0;
-  const auto ancestor = [node](std::size_t levels) {
-    const Node* above = node;
-    while (levels-- > 0) above = above->parent_node();
-    return above;
-  };
-  while (ancestor(untimed + 1)->site_state().kind == raw::SiteKind::unwound) ++untimed;
-
-  Node* copy = copied_ancestor;
-  for (std::size_t levels = untimed + 1; levels-- > 0 && copy != nullptr;) {
-    Site* site = thread.tree.copy_site(ancestor(levels)->site_state());
-    copy = site != nullptr ? thread.tree.child(copy, *site) : nullptr;
-  }
-  return copy;
-}
-
 // Their calls were counted in the parent.
 void inherit_frames(Thread& thread) {
   if (thread.busy != 0 || before_fork.root == nullptr) return;
   for (const Frame* frame = before_fork.root + 1; frame <= before_fork.top; ++frame) {
-    Node* node = copy_path(thread, thread.top->node, frame->node);
-    if (node == nullptr || !open_frame(thread, node, frame->slot, frame->identity)) return;
-    thread.top->chain = frame->chain;
+    if (!reopen_frame(thread, *frame)) return;
   }
 }
 
@@ -68,6 +55,7 @@ void start_child() {
   if (is_recording()) {
     forget_threads();
     forget_call_trees();
+    forget_fibers();
     forget_module_records();
     if (start_image(before_fork.stack, true)) inherit_frames(*this_thread);
     // A signal handler that forked will return into a hook that still points at the old arena.
@@ -76,23 +64,91 @@ void start_child() {
   resume_parent();
 }
 
-}  // namespace
-
-void follow_forks() {
-  libc_fork_without_handlers = next_symbol<pid_t()>("_Fork");
-  pthread_atfork(prepare_fork, resume_parent, start_child);
-}
-
-STINT_EXPORT pid_t _Fork() noexcept {
-  if (libc_fork_without_handlers == nullptr) return next_symbol<pid_t()>("_Fork")();
+template <typename Fork>
+long fork_without_handlers(Fork fork) {
   prepare_fork();
-  const pid_t child = libc_fork_without_handlers();
+  const long child = fork();
   if (child == 0) {
     start_child();
   } else {
     resume_parent();
   }
   return child;
+}
+
+[[gnu::noinline]] long fork_by_system_call(long number, long a, long b, long c, long d, long e) {
+  return fork_without_handlers([=] { return libc_syscall(number, a, b, c, d, e); });
+}
+
+struct CloneStart {
+  int (*routine)(void*);
+  void* argument;
+};
+
+int run_cloned_process(void* boxed) {
+  before_fork.root = nullptr;  // It starts on a new stack, with no calls open.
+  start_child();
+  const auto& start = *static_cast<const CloneStart*>(boxed);
+  return start.routine(start.argument);
+}
+
+// It shares its creator's thread-local storage, or has one that libc knows nothing of.
+int run_cloned_thread(void* boxed) {
+  const CloneStart start = *static_cast<const CloneStart*>(boxed);
+  idle_patched_code();
+  return start.routine(start.argument);
+}
+
+}  // namespace
+
+void follow_forks() { pthread_atfork(prepare_fork, resume_parent, start_child); }
+
+void find_fork_functions() {
+  libc_clone = next_symbol<Clone>("clone");
+  libc_syscall = next_symbol<long(long, ...)>("syscall");
+  libc_fork_without_handlers = next_symbol<pid_t()>("_Fork");
+}
+
+STINT_EXPORT pid_t _Fork() noexcept {
+  return static_cast<pid_t>(fork_without_handlers(libc_fork_without_handlers));
+}
+
+STINT_EXPORT int clone(int (*routine)(void*), void* stack, int flags, void* argument,
+                       ...) noexcept {
+  va_list rest;
+  va_start(rest, argument);
+  void* const parent_tid = va_arg(rest, void*);
+  void* const tls = va_arg(rest, void*);
+  void* const child_tid = va_arg(rest, void*);
+  va_end(rest);
+  if (!is_recording() || routine == nullptr || stack == nullptr) {
+    return libc_clone(routine, stack, flags, argument, parent_tid, tls, child_tid);
+  }
+
+  // On the child's stack, as the child may start after this frame has gone.
+  auto* start = static_cast<CloneStart*>(stack) - 1;
+  *start = {routine, argument};
+  if ((flags & (CLONE_VM | CLONE_SETTLS)) != 0) {
+    note_problem(raw::Problem::shared_thread_state);
+    return libc_clone(run_cloned_thread, start, flags, start, parent_tid, tls, child_tid);
+  }
+  return static_cast<int>(fork_without_handlers([&] {
+    return libc_clone(run_cloned_process, start, flags, start, parent_tid, tls, child_tid);
+  }));
+}
+
+// libc's takes six arguments whatever it was given. All but forks go on by a tail call, since some
+// return on another stack.
+STINT_EXPORT long stint_syscall(long number, long a, long b, long c, long d, long e,
+                                long f) asm("syscall");
+long stint_syscall(long number, long a, long b, long c, long d, long e, long f) {
+  const auto copies_memory = [](std::uint64_t flags) { return (flags & CLONE_VM) == 0; };
+  if (number == SYS_fork || (number == SYS_clone && copies_memory(a) && b == 0) ||
+      (number == SYS_clone3 && is_readable(a) && copies_memory(word_at(a)))) {
+    return fork_by_system_call(number, a, b, c, d, e);
+  }
+  return reinterpret_cast<decltype(&stint_syscall)>(address_of(libc_syscall))(number, a, b, c, d, e,
+                                                                              f);
 }
 
 }  // namespace stint::runtime

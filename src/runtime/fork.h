@@ -3,6 +3,9 @@
 
 namespace stint::runtime {
 
+// Looks up libc's functions now, since signal handlers may call them.
+void find_fork_functions();
+
 void follow_forks();
 
 }  // namespace stint::runtime

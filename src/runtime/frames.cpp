@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/fibers.h"
+
 namespace stint::runtime {
 namespace {
 
@@ -18,15 +20,40 @@ bool grow_frames(Thread& thread) {
 
 void end_top_frame(Thread& thread) { end_frame(thread, thread.top->node->site_state().hook); }
 
-bool is_manual_scope(const Frame& frame) { return is_scope(frame) && frame.identity == 0; }
-
-// Other stacks may have been freed, so only the thread's own is read.
-bool is_dead(const Thread& thread, const Frame& frame, Address sp) {
-  if (!thread.stack.contains(stack_address(frame))) return thread.stack.contains(sp);
-  if (!thread.stack.contains(sp)) return false;
+bool is_dead(const Frame& frame, Address sp) {
   if ((frame.slot & kNoSlot) != 0) return !is_scope(frame) && stack_address(frame) < sp;
-  // A lower frame that is intact may belong to a fiber or handler whose stack is a local array.
-  return frame.slot == sp - kWordBytes || word_at(frame.slot) != frame.identity;
+  return frame.slot < sp || word_at(frame.slot) != frame.identity;
+}
+
+void end_dead_frames(Thread& thread, Address sp) {
+  // A live function's frame vouches for those beneath it.
+  Frame* outermost_dead = nullptr;
+  for (Frame* frame = thread.top; frame != thread.frames; --frame) {
+    if (is_dead(*frame, sp)) {
+      outermost_dead = frame;
+    } else if (!is_scope(*frame)) {
+      break;
+    }
+  }
+  if (outermost_dead != nullptr) end_frames_from(thread, outermost_dead);
+}
+
+// The node below `copied_ancestor` that matches `node` and the untimed frames just above it.
+Node* copy_path(Thread& thread, Node* copied_ancestor, const Node* node) {
+  std::size_t untimed = 0;
+  const auto ancestor = [node](std::size_t levels) {
+    const Node* above = node;
+    while (levels-- > 0) above = above->parent_node();
+    return above;
+  };
+  while (ancestor(untimed + 1)->site_state().kind == raw::SiteKind::unwound) ++untimed;
+
+  Node* copy = copied_ancestor;
+  for (std::size_t levels = untimed + 1; levels-- > 0 && copy != nullptr;) {
+    Site* site = thread.tree.copy_site(ancestor(levels)->site_state());
+    copy = site != nullptr ? thread.tree.child(copy, *site) : nullptr;
+  }
+  return copy;
 }
 
 // Makes the frame a child of the innermost one. It keeps its start, and its call moves with it.
@@ -37,10 +64,14 @@ void reattach(Thread& thread, Frame frame, Address lowest_sp) {
     --frame.node->calls;
     ++node->calls;
   }
-  if (is_scope(frame)) frame.slot = std::max(stack_address(frame), lowest_sp) | kNoSlot;
+  if (is_scope(frame) && lowest_sp != 0) {
+    frame.slot = std::max(stack_address(frame), lowest_sp) | kNoSlot;
+    frame.node->site_state().outlives_functions = true;
+  }
   open_frame(thread, node, frame.slot, frame.identity);
   thread.top->start = frame.start;
   thread.top->chain = frame.chain;
+  thread.top->anchor = frame.anchor;
 }
 
 }  // namespace
@@ -67,6 +98,16 @@ bool open_frame(Thread& thread, Node* node, Address slot, Address identity) {
   // A fence of 0 sends every event above a foreign stack's frame down the careful path.
   const Address address = slot & ~kNoSlot;
   push_frame(thread, node, slot, thread.stack.contains(address) ? address : 0, identity);
+  thread.top->anchor = slot + kWordBytes;
+  return true;
+}
+
+bool reopen_frame(Thread& thread, const Frame& original) {
+  const bool is_root = original.node->parent == 0;
+  Node* node = is_root ? thread.frames->node : copy_path(thread, thread.top->node, original.node);
+  if (node == nullptr || !open_frame(thread, node, original.slot, original.identity)) return false;
+  thread.top->chain = original.chain;
+  thread.top->anchor = original.anchor;
   return true;
 }
 
@@ -75,9 +116,14 @@ void end_frames_from(Thread& thread, const Frame* frame) {
 }
 
 void end_frame_in_the_middle(Thread& thread, Frame* frame) {
-  // STINT_BEGIN outlives the function that it stands in, and functions outlive a STINT_END.
-  const bool ends_scope = is_manual_scope(*frame);
-  const auto carries_on = [&](const Frame& above) { return ends_scope || is_manual_scope(above); };
+  // Functions outlive a STINT_END, and a block in a coroutine, whose variables are not on the
+  // stack.
+  const bool ends_scope = is_scope(*frame) && !thread.stack.contains(frame->identity);
+  // STINT_BEGIN outlives the function that it stands in, but stops while a coroutine is suspended.
+  const bool keeps_scopes = !frame->node->site_state().is_coroutine;
+  const auto carries_on = [&](const Frame& above) {
+    return ends_scope || (keeps_scopes && is_manual_scope(above));
+  };
   const Address lowest_sp = ends_scope ? 0 : stack_address(*frame) + kWordBytes;
   const std::size_t first = frame - thread.frames;
   const std::size_t last = thread.top - thread.frames;
@@ -96,29 +142,16 @@ void end_frame_in_the_middle(Thread& thread, Frame* frame) {
 }
 
 void end_frames_below(Thread& thread, Address sp) {
-  const bool to_own_stack = thread.stack.contains(sp) || sp == ~Address{0};
-  const auto is_skipped = [&](const Frame& frame) {
-    const Address address = stack_address(frame);
-    return thread.stack.contains(address) == to_own_stack ? address < sp : to_own_stack;
-  };
-  if (thread.top == thread.frames || !is_skipped(*thread.top)) return;
+  // A jump to a foreign stack may be a switch of fibers; the next event will tell.
+  if (!thread.stack.contains(sp) || thread.top->fence >= sp) return;
   advance(thread, now());
-  while (thread.top != thread.frames && is_skipped(*thread.top)) end_top_frame(thread);
+  suspend_fiber(thread);
+  while (stack_address(*thread.top) < sp) end_top_frame(thread);
 }
 
-void end_dead_frames(Thread& thread, Address sp) {
-  // A live function's frame at or above sp vouches for those beneath it.
-  Frame* outermost_dead = nullptr;
-  for (Frame* frame = thread.top; frame != thread.frames; --frame) {
-    if (is_dead(thread, *frame, sp)) {
-      outermost_dead = frame;
-    } else if (!is_scope(*frame) && (frame->slot >= sp || !thread.stack.contains(sp))) {
-      break;
-    }
-  }
-  if (outermost_dead == nullptr) return;
-  if (thread.top->fence == 0) note_problem(raw::Problem::stack_switch);
-  end_frames_from(thread, outermost_dead);
+void catch_up(Thread& thread, unwind::Registers registers) {
+  if (may_have_switched(thread, registers.sp)) follow_stack(thread, registers, false);
+  if (thread.stack.contains(registers.sp)) end_dead_frames(thread, registers.sp);
 }
 
 void end_overwritten_frames(Thread& thread) {
@@ -131,14 +164,19 @@ void end_overwritten_frames(Thread& thread) {
 Node* node_for_stack(Thread& thread, unwind::Registers registers, bool pc_is_exact,
                      std::size_t& unwound_frames) {
   std::size_t count = 0;
+  const Address fence =
+      thread.top == thread.frames ? thread.stack.high : stack_address(*thread.top);
   const bool is_whole =
-      walk_stack(registers, pc_is_exact, thread.stack,
-                 thread.top == thread.frames ? thread.stack.high : stack_address(*thread.top),
-                 [&](const Code& code) {
-                   if (!code.is_stint) thread.unwound[count++] = &code;
-                   return count < kMaxUnwoundFrames;
-                 });
-  if (!is_whole && pc_is_exact) note_problem(raw::Problem::cut_stack);
+      walk_stack(registers, pc_is_exact, thread.stack, fence, [&](const Code& code) {
+        if (!code.is_stint) thread.unwound[count++] = &code;
+        return count < kMaxUnwoundFrames;
+      });
+  if (!is_whole && !thread.stack.contains(registers.sp) && count < kMaxUnwoundFrames) {
+    // A fiber's first function has no true caller.
+    if (count > 1 && thread.unwound[count - 1]->function_size == 0) --count;
+  } else if (!is_whole && pc_is_exact) {
+    note_problem(raw::Problem::cut_stack);
+  }
   unwound_frames = count;
 
   Node* node = thread.top->node;

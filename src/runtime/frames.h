@@ -19,7 +19,12 @@ namespace stint::runtime {
 [[gnu::always_inline]] inline void push_frame(Thread& thread, Node* node, Address slot,
                                               Address fence, Address identity) {
   Frame* frame = thread.top + 1;
-  *frame = {slot, fence, node, thread.last - thread.skew, identity, 0};
+  frame->slot = slot;
+  frame->fence = fence;
+  frame->node = node;
+  frame->start = thread.last - thread.skew;
+  frame->identity = identity;
+  frame->chain = 0;
   ++node->site_state().open;
   set_top(thread, frame);
 }
@@ -64,12 +69,17 @@ inline bool is_scope(const Frame& frame) {
   return frame.node->site_state().kind == raw::SiteKind::scope;
 }
 
+inline bool is_manual_scope(const Frame& frame) { return is_scope(frame) && frame.identity == 0; }
+
 // Leaves only the root.
 void start_frames(Thread& thread);
 
 // Pushes a frame anywhere: the stack of frames may need to grow, and `slot` may lie on any stack.
 // Returns false if memory ran out.
 bool open_frame(Thread& thread, Node* node, Address slot, Address identity);
+
+// Opens a frame like one from another thread, process or time, without counting its call again.
+bool reopen_frame(Thread& thread, const Frame& original);
 
 // Ends the frame and all those above it.
 void end_frames_from(Thread& thread, const Frame* frame);
@@ -82,8 +92,9 @@ void end_frame_in_the_middle(Thread& thread, Frame* frame);
 // Unlike the rest, this advances the time itself.
 void end_frames_below(Thread& thread, Address sp);
 
-// Ends frames that left no exit, now that code runs with this stack pointer.
-void end_dead_frames(Thread& thread, Address sp);
+// Makes the open frames those that lie beneath the code with these registers: follows a switch of
+// stacks, and ends frames that left no exit.
+void catch_up(Thread& thread, unwind::Registers registers);
 
 // Ends innermost frames whose return address has gone from the stack.
 void end_overwritten_frames(Thread& thread);

@@ -1,5 +1,6 @@
 #include "runtime/hooks.h"
 
+#include "runtime/fibers.h"
 #include "runtime/tail_calls.h"
 
 namespace stint::runtime {
@@ -19,21 +20,36 @@ namespace {
   return false;
 }
 
+// Both compilers keep the function that resumes a coroutine first in its state, and pass it that.
+bool resumes_coroutine(const Site& site, Address first_argument) {
+  return first_argument % kWordBytes == 0 && first_argument >= kPageBytes &&
+         is_readable(first_argument) && word_at(first_argument) == site.code_begin;
+}
+
 // `hook_frame` is the entry hook's: the saved frame pointer, its return address, the function's.
-STINT_SLOW_PATH void enter_function(Thread& thread, const Address* hook_frame) {
+STINT_SLOW_PATH void enter_function(Thread& thread, const Address* hook_frame,
+                                    Address first_argument) {
+  Site* site = thread.tree.find_site(hook_frame[1]);
+  if (site != nullptr && *site->gate != 0) {
+    ++site->untimed;
+    return;
+  }
+  advance(thread, now());
+  if (site == nullptr &&
+      (site = thread.tree.function_site(hook_frame[1], raw::HookKind::sled)) != nullptr) {
+    site->is_coroutine = resumes_coroutine(*site, first_argument);
+  }
   const Address slot = address_of(hook_frame + 2);
   const unwind::Registers caller{.pc = hook_frame[2], .sp = slot + kWordBytes, .fp = hook_frame[0]};
-  if (Site* site = thread.tree.function_site(hook_frame[1], raw::HookKind::sled)) {
-    if (is_tail_call_target(*thread.top, slot)) {
-      continue_tail_chain(thread, *site, caller);
-    } else {
-      enter_carefully(thread, *site, caller, slot, caller.pc);
-    }
+  if (site != nullptr && is_tail_call_target(*thread.top, slot)) {
+    continue_tail_chain(thread, *site, caller);
+  } else if (site != nullptr) {
+    enter_carefully(thread, *site, caller, slot, caller.pc);
   }
   skip_overhead(thread);
 }
 
-STINT_HOOK void on_entry() {
+STINT_HOOK void on_entry(Address first_argument) {
   const auto* hook_frame = static_cast<const Address*>(__builtin_frame_address(0));
   const Address slot = address_of(hook_frame + 2);
   Thread& thread = current_thread();
@@ -42,14 +58,14 @@ STINT_HOOK void on_entry() {
     return;
   }
   const Busy busy(thread, slot);
-  advance(thread, now());
   Node* node = is_plain_call(thread, slot, hook_frame[2])
                    ? thread.tree.timed_child(thread.top->node, hook_frame[1])
                    : nullptr;
   if (node == nullptr) [[unlikely]] {
-    enter_function(thread, hook_frame);
+    enter_function(thread, hook_frame, first_argument);
     return;
   }
+  advance(thread, now());
   push_frame(thread, node, slot, slot, hook_frame[2]);
   confirm_or_only_count(thread, node);
 }
@@ -71,6 +87,12 @@ Frame* find_returning_frame(Thread& thread, Address slot) {
 }
 
 STINT_SLOW_PATH void return_carefully(Thread& thread, Address slot) {
+  if (!thread.stack.contains(slot)) {
+    if (!follow_return(thread, slot + kWordBytes)) return;
+  } else if (thread.top->fence == 0) {
+    advance(thread, now());
+    suspend_fiber(thread);
+  }
   Frame* frame = find_returning_frame(thread, slot);
   if (frame == nullptr) return;
   advance(thread, now());
@@ -101,14 +123,20 @@ bool enter_carefully(Thread& thread, Site& site, unwind::Registers caller, Addre
     ++site.untimed;
     return false;
   }
-  end_dead_frames(thread, caller.sp);
+  if (!thread.top->node->site_state().is_called_from(caller.pc))
+    check_for_inner_stack(thread, caller);
+  catch_up(thread, caller);
   Node* parent = thread.top->node;
   if (image->sampled && !parent->site_state().is_called_from(caller.pc) &&
       parent != thread.tree.calibration_root()) {
     std::size_t unwound_frames = 0;
     parent = node_for_stack(thread, caller, false, unwound_frames);
   }
-  return open_counted_frame(thread, site, thread.tree.child(parent, site), slot, identity);
+  if (!open_counted_frame(thread, site, thread.tree.child(parent, site), slot, identity))
+    return false;
+  if (thread.top->fence == 0 && site.hook == raw::HookKind::sled)
+    discard_fiber_at(thread.top->anchor);
+  return true;
 }
 
 bool open_counted_frame(Thread& thread, Site& site, Node* node, Address slot, Address identity) {

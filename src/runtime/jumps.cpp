@@ -2,8 +2,10 @@
 
 #include <link.h>
 
+#include <cerrno>
 #include <csetjmp>
 
+#include "runtime/fibers.h"
 #include "runtime/frames.h"
 #include "runtime/next_symbol.h"
 
@@ -70,9 +72,23 @@ STINT_EXPORT void __longjmp_chk(__jmp_buf_tag* target, int value) noexcept {
   jump(libc_checked_longjmp, target, value);
 }
 
+// The child of a vfork leaves its calls open in the parent's state. This returns to vfork's caller.
+extern "C" int stint_after_vfork(long result) {
+  land_at(caller_registers().sp);
+  if (result > 0) return static_cast<int>(result);
+  errno = static_cast<int>(-result);
+  return -1;
+}
+
 STINT_EXPORT void* __cxa_begin_catch(void* exception) noexcept {
   const unwind::Registers catcher = caller_registers();
   land_at(catcher.sp);
+  if (Thread* thread = this_thread;
+      thread != nullptr && thread->busy == 0 && may_have_switched(*thread, catcher.sp)) {
+    const Busy busy(*thread, catcher.sp);
+    advance(*thread, now());
+    follow_stack(*thread, catcher, false);
+  }
   return find_begin_catch(module_at(catcher.pc - 1))(exception);
 }
 

@@ -36,6 +36,7 @@ struct Function {
   std::uint32_t counter_plus_one;  // 0 until its entry first becomes an increment.
   Gate gate;
   bool counts_inline;
+  bool keeps_entry_hook;  // A thread that has not met the runtime may start here.
   bool exits_unhooked;
   std::uint8_t promotions;
   Function* next_draining;

@@ -14,6 +14,7 @@ namespace {
 Pool<raw::Demotion, raw::BlockKind::demotions> demotion_records;
 // Demoted functions whose exits are still hooked, because a timed call was open.
 std::atomic<Function*> draining;
+bool all_keep_entry_hooks;
 
 // Keeps a range of code writable. It stays executable, as other threads may be in it.
 class WritableCode {
@@ -102,6 +103,14 @@ bool switch_exits(WritableCode& code, Function& function, bool hooked) {
   return true;
 }
 
+bool hook_entry(WritableCode& code, Function& function) {
+  if (function.counts_inline && code.open(function.entry)) {
+    switch_entry_to_hook(function.entry);
+    function.counts_inline = false;
+  }
+  return !function.counts_inline;
+}
+
 bool has_open_call(const Function& function) {
   for (const Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
     const Site* site = thread->tree.find_site(entry_hook_return(function.entry));
@@ -178,7 +187,8 @@ void demote(Module& module, Function& function) {
   function.gate = kDemoted;
   WritableCode code;
   if (!module.is_attached || !code.open(function.entry)) return;
-  if (can_switch_entry(function.entry) && assign_counter(module, function)) {
+  if (!function.keeps_entry_hook && !all_keep_entry_hooks && can_switch_entry(function.entry) &&
+      assign_counter(module, function)) {
     switch_entry_to_counter(function.entry, function.counter_plus_one - 1);
     function.counts_inline = true;
   }
@@ -197,14 +207,27 @@ void promote(Function& function) {
   WritableCode code;
   if (function.exits_unhooked && !switch_exits(code, function, true)) return;
   code.close();
-  if (function.counts_inline) {
-    if (!code.open(function.entry)) return;
-    switch_entry_to_hook(function.entry);
-    function.counts_inline = false;
-  }
+  if (!hook_entry(code, function)) return;
   stop_draining([&](const Function& other) { return &other == &function; });
   ++function.promotions;
   function.gate = 0;
+}
+
+void keep_entry_hooked(Function& function) {
+  const Lock lock;
+  WritableCode code;
+  function.keeps_entry_hook = true;
+  hook_entry(code, function);
+}
+
+void keep_all_entries_hooked() {
+  const Lock lock;
+  if (std::exchange(all_keep_entry_hooks, true)) return;
+  WritableCode code;
+  for (Module* module = first_module(); module != nullptr; module = module->next) {
+    if (!module->is_attached) continue;
+    for (Function& function : module->functions) hook_entry(code, function);
+  }
 }
 
 void finish_demotions() {

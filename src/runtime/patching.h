@@ -16,6 +16,10 @@ void release_module(Module& module);
 void demote(Module& module, Function& function);
 void promote(Function& function);
 
+// Even when demoted, these functions go on calling the entry hook, which attaches new threads.
+void keep_entry_hooked(Function& function);
+void keep_all_entries_hooked();
+
 // Unhooks the exits of demoted functions whose last timed call has ended.
 void finish_demotions();
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "runtime/calibration.h"
+#include "runtime/exec.h"
 #include "runtime/fork.h"
 #include "runtime/handover.h"
 #include "runtime/jumps.h"
@@ -51,6 +52,8 @@ void calibrate_once(Thread& thread, raw::HookKind hook) {
 
 // This runs before libc's own constructor, so getenv does not work yet.
 [[gnu::constructor]] void start_recording(int argc, char** argv, char** environment) {
+  find_exec_functions();
+  find_fork_functions();
   find_jump_functions();
   if (!join_session(environment)) return;
   VectorRegisters::detect();
@@ -133,6 +136,8 @@ STINT_EXPORT void stint_attach_module(const abi::StubModule* stub) {
   __builtin_memcpy(stub->calls, &kScopeCalls, std::min(stub->calls_size, sizeof(kScopeCalls)));
   if (!hook_module(module, *stub)) {
     note_problem(raw::Problem::unpatchable_module);
+    module.identity.is_unpatched = 1;
+    if (record_of(module) != 0) module.record->is_unpatched = 1;
   } else if (!module.functions.empty()) {
     note_function_hooks(thread, raw::HookKind::sled);
   }

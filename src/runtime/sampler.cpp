@@ -6,6 +6,7 @@
 #include <ctime>
 #include <utility>
 
+#include "runtime/fibers.h"
 #include "runtime/frames.h"
 #include "runtime/lock.h"
 #include "runtime/patching.h"
@@ -31,6 +32,7 @@ struct KernelSignalAction {
 constexpr unsigned long kHasRestorer = 0x04000000;
 
 std::atomic<Handler> glibc_handler;
+thread_local void* installed_signal_stack;  // A forked child keeps it.
 
 bool may_sample() {
   return session.sampling == raw::Sampling::on ||
@@ -46,6 +48,7 @@ void take_sample(Thread& thread, unwind::Registers registers) {
   const Code& leaf = code_at(registers.pc);
   if (leaf.is_stint || (leaf.function != nullptr && is_hook_instruction(registers.pc))) return;
 
+  if (may_have_switched(thread, registers.sp)) follow_stack(thread, registers, true);
   if (thread.stack.contains(registers.sp)) end_overwritten_frames(thread);
   std::size_t unwound_frames = 0;
   Node* node = node_for_stack(thread, registers, true, unwound_frames);
@@ -108,12 +111,13 @@ void set_sampling(bool on) {
 void start_sampling_thread(Thread& thread) {
   if (!may_sample()) return;
   // With a stack of its own, a sample cannot overflow a thread's or a fiber's.
-  if (thread.sampling.signal_stack == nullptr) {
-    thread.sampling.signal_stack = map_pages(kSignalStackBytes);
-  }
+  void*& stack = thread.sampling.signal_stack;
+  if (stack == nullptr) stack = installed_signal_stack;
+  if (stack == nullptr) stack = map_pages(kSignalStackBytes);
+  installed_signal_stack = stack;
   stack_t present{};
   system_call(SYS_sigaltstack, nullptr, &present);
-  if ((present.ss_flags & SS_DISABLE) != 0 && thread.sampling.signal_stack != nullptr) {
+  if ((present.ss_flags & SS_DISABLE) != 0 && stack != nullptr) {
     const stack_t own = sampler_signal_stack(thread);
     system_call(SYS_sigaltstack, &own, nullptr);
   }

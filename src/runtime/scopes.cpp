@@ -1,5 +1,6 @@
 #include "runtime/scopes.h"
 
+#include "runtime/fibers.h"
 #include "runtime/hooks.h"
 #include "runtime/process.h"
 
@@ -19,6 +20,7 @@ const char* or_placeholder(const char* name) { return name != nullptr ? name : "
     site->code_size = code.function_size;
     if (enter_carefully(thread, *site, caller, caller.sp | kNoSlot, block)) {
       thread.top[-1].node->site_state().holds_scopes = true;
+      anchor_top_frame(thread, caller);
     }
   }
   skip_overhead(thread);
@@ -52,26 +54,42 @@ void begin_scope(const char* name, int is_literal, void* block) {
   ++node->calls;
 }
 
-[[gnu::noinline]] void end_carefully(Thread& thread, Address block) {
-  for (Frame* frame = thread.top; frame != thread.frames; --frame) {
-    if (!is_scope(*frame) || frame->identity != block) continue;
-    advance(thread, now());
-    end_frame_in_the_middle(thread, frame);
-    skip_overhead(thread);
-    return;
+Frame* find_scope(Thread& thread, Address block) {
+  bool is_outside_coroutine = false;
+  for (Frame* frame = thread.top; frame != thread.frames && frame->node->parent != 0; --frame) {
+    const Site& site = frame->node->site_state();
+    if (is_scope(*frame) && frame->identity == block) {
+      // Whoever resumes a coroutine may have scopes of its own, which are not the coroutine's to
+      // end.
+      return !is_outside_coroutine || block != 0 || site.outlives_functions ? frame : nullptr;
+    }
+    is_outside_coroutine = is_outside_coroutine || site.is_coroutine;
   }
-  note_problem(raw::Problem::end_without_begin);
+  return nullptr;
+}
+
+[[gnu::noinline]] void end_carefully(Thread& thread, Address block, unwind::Registers caller) {
+  advance(thread, now());
+  if (may_have_switched(thread, caller.sp)) follow_stack(thread, caller, false);
+  if (Frame* frame = find_scope(thread, block)) {
+    end_frame_in_the_middle(thread, frame);
+  } else {
+    note_problem(raw::Problem::end_without_begin);
+  }
+  skip_overhead(thread);
 }
 
 void end_scope(const void* block) {
+  const Address sp = address_of(__builtin_dwarf_cfa());
   Thread& thread = current_thread();
   if (thread.busy != 0) [[unlikely]] {
     return;
   }
-  const Busy busy(thread, address_of(__builtin_dwarf_cfa()));
+  const Busy busy(thread, sp);
   // Among the frames above the root, only a scope's identity is null or the address of a block.
-  if (thread.top->identity != address_of(block) || thread.top == thread.frames) [[unlikely]] {
-    end_carefully(thread, address_of(block));
+  if (thread.top->identity != address_of(block) || thread.top == thread.frames ||
+      may_have_switched(thread, sp)) [[unlikely]] {
+    end_carefully(thread, address_of(block), caller_registers());
     return;
   }
   advance(thread, now());

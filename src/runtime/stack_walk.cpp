@@ -21,7 +21,9 @@ const Code& learn_code(Address pc) {
     return foreign_code;
   }
 
-  const unwind::Frame frame = unwind::find_frame(module.tables, pc);
+  unwind::Frame frame = unwind::find_frame(module.tables, pc);
+  if (frame.function_size == 0 && is_readable(pc) && is_plt_jump(pc))
+    frame.rule = unwind::kRuleAtEntry;
   const Address start = frame.function_size != 0 ? frame.function_start : pc;
   *code = {.pc = pc,
            .rule = frame.rule,

@@ -80,8 +80,10 @@ bool walk_stack(unwind::Registers registers, bool pc_is_exact, StackRange own, A
         own.contains(registers.sp) == fence_is_own) {
       return true;
     }
-    if (step == unwind::Step::outermost) return true;  // _start or clone, which says nothing.
+    if (step == unwind::Step::outermost && code.function == nullptr)
+      return true;  // _start or clone, which says nothing.
     if (!visit(code) || step == unwind::Step::lost) return false;
+    if (step == unwind::Step::outermost) return true;
     pc_is_exact = step == unwind::Step::interrupted;
   }
 }

@@ -3,6 +3,7 @@
 // ordinary call on a copy of the stack arguments. A chain is diverted once, so it stays bounded.
 #include "runtime/tail_calls.h"
 
+#include "runtime/fibers.h"
 #include "runtime/hooks.h"
 
 namespace stint::runtime {
@@ -52,6 +53,8 @@ extern "C" STINT_SLOW_PATH void stint_on_tail_call(Diversion& diversion,
   if (thread == nullptr || thread->busy != 0) return;
   const Busy busy(*thread, slot);
 
+  if (!thread->stack.contains(slot) && !follow_return(*thread, slot + kWordBytes)) return;
+  if (thread->stack.contains(slot)) suspend_fiber(*thread);
   Frame* frame = thread->top;
   while (is_scope(*frame) && stack_address(*frame) <= slot) --frame;
   if (frame->slot != slot || (frame->chain & kDiverted) != 0) return;

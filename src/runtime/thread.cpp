@@ -82,7 +82,7 @@ void attach(StackRange stack, Address routine) {
   }
   ++thread->merged;
   thread->id = static_cast<std::int32_t>(system_call(SYS_gettid));
-  thread->stack = stack;
+  thread->set_stack(stack);
   thread->routine = routine;
   thread->exit_rounds = 0;
   thread->end = 0;
@@ -107,7 +107,8 @@ void on_thread_exit(void* state) {
   {
     // pthread_exit and cancellation leave frames open, and may leave a hook half done.
     const Busy busy(thread, address_of(&state));
-    end_frames_below(thread, ~Address{0});
+    advance(thread, now());
+    end_frames_from(thread, thread.frames + 1);
   }
   // Asking to be called again puts this after the program's own destructors.
   if (++thread.exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) {
@@ -170,7 +171,11 @@ void forget_threads() {
 void detach_thread() {
   unrecorded_thread.busy = ~Address{0};
   this_thread = &unrecorded_thread;
-  if (session.ticks_per_second == 0) return;  // Nothing is patched, so %gs can be left alone.
+  // Outside a session nothing is patched, so %gs can be left alone.
+  if (session.ticks_per_second != 0) idle_patched_code();
+}
+
+void idle_patched_code() {
   reinterpret_cast<Thread*>(idle_block)->hooks = idle_hooks();
   set_thread_block(idle_block);
 }

@@ -25,6 +25,8 @@ struct Frame {
   // After a tail jump, the slot at which its target enters, with kDiverted set if a trampoline
   // stands between.
   Address chain;
+  Address anchor;  // Only on a foreign stack: the CFA of the code that the frame stands for.
+  Address unused;  // Keeps each frame within one cache line.
 };
 inline constexpr Address kNoSlot = 1;
 inline constexpr Address kDiverted = 1;
@@ -60,13 +62,17 @@ struct Thread : raw::Thread {
   Thread* next;
   Thread* next_finished;
 
+  void set_stack(StackRange range) {
+    stack = range.low < range.high ? range : StackRange{~Address{0}, ~Address{0}};
+    *reinterpret_cast<Address*>(address_of(this) + STINT_GS_STACK_LOW) = stack.low;
+  }
   std::uint64_t* counters() {
     return reinterpret_cast<std::uint64_t*>(address_of(this) + STINT_GS_COUNTERS);
   }
 };
 static_assert(offsetof(raw::Thread, hooks) == STINT_GS_ENTRY_HOOK);
 static_assert(offsetof(raw::Thread, fence) == STINT_GS_FENCE);
-static_assert(sizeof(Thread) <= STINT_GS_COUNTERS);
+static_assert(sizeof(Thread) <= STINT_GS_STACK_LOW);
 
 inline constexpr std::size_t kMaxCounters = 32000;
 inline constexpr std::size_t kMaxUnwoundFrames = 512;
@@ -109,6 +115,8 @@ class Busy {
 void start_threads(StackRange stack);
 void forget_threads();
 void detach_thread();
+// Makes patched code do nothing on the calling thread, without touching thread-local storage.
+void idle_patched_code();
 
 // Every thread that has been recorded, finished ones too.
 Thread* first_thread();

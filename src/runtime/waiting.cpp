@@ -16,8 +16,6 @@ constexpr std::uint64_t kWatchfulGapNs = 4'000;
 constexpr unsigned kWatchfulReadings = 32;
 // Smaller differences between the two clocks come from reading one after the other.
 constexpr std::uint64_t kShortestWaitNs = 1'000;
-// A reading that takes this long was interrupted by the scheduler, which it prompts.
-constexpr std::uint64_t kInterruptedReadingNs = 50'000;
 
 long count_voluntary_switches() {
   rusage usage;
@@ -64,22 +62,26 @@ void advance_and_read_cpu_clock(Thread& thread, raw::Ticks time) {
   }
   thread.long_gap = ticks_from_ns(reading.watchful_readings > 0 ? kWatchfulGapNs : kUsualGapNs);
 
-  const raw::Ticks after = std::max(now(), time);
-  if (after - time > ticks_from_ns(kInterruptedReadingNs)) {
-    current_node(thread)->self += after - time;
-    book_wait(thread, &raw::Node::preempted, after - time);
-    thread.last = after;
-  }
   reading.cpu_ns = cpu_ns;
-  reading.wall = after;
+  reading.wall = time;
   serve_promotion_requests(thread);
   skip_overhead(thread);
 }
 
 void skip_overhead(Thread& thread) {
   const raw::Ticks time = now();
-  const auto spent = static_cast<std::int64_t>(time - thread.last);
-  if (spent <= 0) return;
+  if (static_cast<std::int64_t>(time - thread.last) <= 0) return;
+  raw::Ticks spent = time - thread.last;
+  if (spent > ticks_from_ns(kUsualGapNs)) {
+    // System calls prompt the scheduler, and the wait that follows is not the runtime's cost.
+    const std::uint64_t cpu_ns = read_cpu_clock(CLOCK_THREAD_CPUTIME_ID);
+    const raw::Ticks waited = std::min(spent, waited_since_reading(thread, time, cpu_ns));
+    current_node(thread)->self += waited;
+    book_wait(thread, &raw::Node::preempted, waited);
+    thread.last_reading.cpu_ns = cpu_ns;
+    thread.last_reading.wall = time;
+    spent -= waited;
+  }
   current_node(thread)->overhead += spent;
   thread.skew += spent;
   thread.last = time;

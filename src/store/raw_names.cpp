@@ -40,6 +40,7 @@ absl::flat_hash_map<raw::Ref, CodeFile*> CodeFiles::of(const RawImage& image) {
                                 .modified_ns = record.modified_ns};
         CodeFile& file = of(module);
         file.is_runtime = record.is_runtime != 0;
+        file.is_unpatched = file.is_unpatched || record.is_unpatched != 0;
         modules[ref] = &file;
       });
   return modules;
@@ -101,6 +102,10 @@ void FunctionNames::finish() {
         rows.try_emplace(std::pair(line.function, place), profile_.lines.size());
     if (is_new) profile_.lines.push_back(std::move(line));
     profile_.lines[row->second].samples += samples_[sampled];
+  }
+  for (const auto& [key, function] : by_identity_) {
+    if (key.first != nullptr && key.first->is_unpatched)
+      profile_.functions[function].counted = false;
   }
   for (const CodeFile* file : used_files_) {
     if (const std::optional<Warning> problem = file->symbols.problem()) {

@@ -23,8 +23,9 @@ struct CodeFile {
   ModuleFile file;
   Symbolizer symbols;
   bool is_runtime = false;
-  bool has_hooks = false;  // Known once a thread that called into it has been read.
-  bool is_system = false;  // The C or C++ library, or the loader.
+  bool is_unpatched = false;  // In some process, so that its counts would be too low.
+  bool has_hooks = false;     // Known once a thread that called into it has been read.
+  bool is_system = false;     // The C or C++ library, or the loader.
 };
 
 // Outlives the profiles that are made with it, since reading symbols is the dear part.

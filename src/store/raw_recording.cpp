@@ -19,6 +19,10 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t kSlowestClock = 1'000'000;
 constexpr std::uint64_t kFastestClock = 18'000'000'000;
 
+constexpr const char* kUnfollowed =
+    "Programs were started that could not be recorded: they are static or setuid, or were given an "
+    "environment without LD_PRELOAD and STINT_SESSION.";
+
 fs::path session_folder_of(const fs::path& path) {
   std::error_code error;
   return fs::is_directory(path, error) ? path : path.parent_path();
@@ -114,6 +118,11 @@ raw::Ticks RawRecording::end_of(const RawImage& image, Profile& profile) const {
   const raw::Image& header = image.header();
   const raw::Ticks last_event = last_event_in(image);
   if (header.end != 0) return last_event;
+  if (header.exec_time != 0) {
+    add_warning(profile.warnings, "unfollowed_program", replaced_by_.contains(&image) ? 0 : 1,
+                kUnfollowed);
+    return std::max(last_event, header.exec_time);
+  }
   if (const auto next = replaced_by_.find(&image); next != replaced_by_.end()) {
     return std::max(last_event, next->second->header().start);
   }
@@ -181,6 +190,18 @@ void RawRecording::add_image(const RawImage& image, FunctionNames& names, Profil
   }
 }
 
+// system() and popen() start programs that are not counted, so this may be too low.
+std::uint64_t RawRecording::count_unfollowed_spawns() const {
+  std::uint64_t spawned = 0;
+  std::uint64_t followed = 0;
+  for (const auto& image : images_) {
+    spawned += image->header().spawns;
+    followed += image->header().forked == 0 ? 1 : 0;
+  }
+  followed -= replaced_by_.size() + 1;
+  return spawned > followed ? spawned - followed : 0;
+}
+
 Profile RawRecording::read(std::optional<int> pid) {
   if (images_.empty()) throw Error("{}: holds no recorded process", folder_.string());
   Profile profile = describe_session();
@@ -189,6 +210,7 @@ Profile RawRecording::read(std::optional<int> pid) {
     if (!pid || image->header().pid == *pid) add_image(*image, names, profile);
   }
   names.finish();
+  add_warning(profile.warnings, "unfollowed_program", count_unfollowed_spawns(), kUnfollowed);
   add_profile_warnings(session_, profile);
   return profile;
 }

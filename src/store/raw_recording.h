@@ -31,6 +31,7 @@ class RawRecording {
   raw::Ticks end_of(const RawImage& image, Profile& profile) const;
   void add_image(const RawImage& image, FunctionNames& names, Profile& profile);
   Profile describe_session() const;
+  std::uint64_t count_unfollowed_spawns() const;
 
   std::filesystem::path folder_;
   raw::Session session_{};

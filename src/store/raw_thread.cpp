@@ -179,6 +179,8 @@ class ThreadReader {
     nodes_[current].self += rest;
     nodes_[current].blocked += std::min(rest, blocked_within_last(rest));
 
+    if (context_.image.header().exec_time != 0) return;  // They ended with the image.
+
     // A folded path shows a function fewer times than it is open; the innermost takes the rest.
     absl::flat_hash_map<Site*, std::size_t> innermost;
     for (std::size_t index = current; index != RawPath::kNone; index = paths()[index].parent) {

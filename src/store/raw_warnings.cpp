@@ -30,8 +30,8 @@ constexpr auto kProblemTexts = std::to_array<ProblemText>({
      "The end of a scope matched no beginning on its thread, and closed nothing."},
     {raw::Problem::dropped_in_signal_handler, "dropped_in_signal_handler",
      "Events in signal handlers that interrupted the recorder were dropped."},
-    {raw::Problem::stack_switch, "stack_switch",
-     "The program switched stacks with calls open, so nesting is unreliable there."},
+    {raw::Problem::shared_thread_state, "unrecorded_thread",
+     "Tasks that clone() started in the program's own memory ran unrecorded."},
     {raw::Problem::cut_stack, "cut_stack",
      "Sampled stacks were over 512 frames deep or could not be unwound, so they lack their outer "
      "untimed frames."},
@@ -53,12 +53,28 @@ void add_image_warnings(const raw::Image& image, std::vector<Warning>& warnings)
 }
 
 void add_profile_warnings(const raw::Session& session, Profile& profile) {
+  constexpr std::uint64_t kHarmlessCutStacks = 2;
   std::uint64_t open_calls = 0;
+  std::uint64_t samples = 0;
   for (const Thread& thread : profile.threads) {
-    for (const Node& node : thread.nodes) open_calls += node.open_calls;
+    for (const Node& node : thread.nodes) {
+      open_calls += node.open_calls;
+      samples += node.samples;
+    }
   }
+  // A few instructions of the loader and of start-up code have no unwind tables.
+  std::erase_if(profile.warnings, [&](const Warning& warning) {
+    return warning.kind == "cut_stack" && warning.count <= kHarmlessCutStacks + samples / 100;
+  });
   add_warning(profile.warnings, "unclosed_frame", open_calls,
               "Calls were still open when their process ended, and count up to that moment.");
+  const bool has_counts = std::ranges::any_of(profile.functions, &Function::counted);
+  if (!has_counts && !profile.heap &&
+      std::ranges::count(profile.warnings, "unpatchable_code", &Warning::kind) == 0) {
+    add_warning(profile.warnings, "not_instrumented", 1,
+                "The program has no hooks, so it was only sampled. For exact call counts, build it "
+                "with stint cc, as in: stint cc gcc -O2 -g app.c");
+  }
   if (session.clock_fell_back != 0) {
     add_warning(profile.warnings, "monotonic_clock", 1,
                 "The cycle counter cannot be trusted on this machine, so the monotonic clock was "

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 PROGRAMS = Path(__file__).parent / "programs"
+MS = 1_000_000
 
 # Every compiler, level and kind of hook. A build is written as COMPILER FLAG...
 BUILDS = [
@@ -85,7 +86,7 @@ class Recording:
 
     def paths(self):
         """The merged call tree, as {"main/parse": node}."""
-        nodes = self.stint.json("report", self.path, "--tree")["tree"]
+        nodes = self.stint.json("report", self.path, "--tree", "--recursion=levels")["tree"]
         paths = {}
         for node in nodes:
             prefix = "" if node["parent"] is None else paths[node["parent"]][0] + "/"
@@ -98,8 +99,13 @@ class Recording:
         return {
             "/".join(frame for frame in path.split("/") if frame in counted)
             for path, node in self.paths().items()
-            if node["calls"]
+            if node["timed_calls"]
         }
+
+    def running(self, name):
+        """Time with callees, less waiting: what a busy machine leaves alone."""
+        below = [node for path, node in self.paths().items() if name in path.split("/")]
+        return sum(node["self"] - node["waiting"] for node in below)
 
     def check_sound(self):
         rows = [row for row in self.report["functions"] if row["self"] is not None]

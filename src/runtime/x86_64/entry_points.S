@@ -14,6 +14,8 @@ FUNCTION(stint_return_hook)
         .cfi_startproc
         cmp %gs:STINT_GS_FENCE, %rsp
         jae stint_on_return
+        cmp %gs:STINT_GS_STACK_LOW, %rsp
+        jb stint_on_return
 FUNCTION(stint_idle_hook)
         ret
         .cfi_endproc
@@ -81,6 +83,26 @@ FUNCTION(stint_tail_call_hook)
         ret                             /* A jump would unbalance the return predictor. */
         .cfi_endproc
 END(stint_tail_call_hook)
+
+/* The child runs on this very stack, so the return address waits in a register. */
+        .globl vfork
+        .type vfork, @function
+vfork:
+        .cfi_startproc
+        pop %rsi
+        .cfi_adjust_cfa_offset -8
+        .cfi_register %rip, %rsi
+        mov $SYS_vfork, %eax
+        syscall
+        push %rsi
+        .cfi_adjust_cfa_offset 8
+        .cfi_offset %rip, -8
+        mov %rax, %rdi
+        test %rax, %rax
+        jnz stint_after_vfork
+        ret
+        .cfi_endproc
+END(vfork)
 
 /* An empty function with both sleds patched, for calibration. */
 FUNCTION(stint_empty_function)

@@ -108,6 +108,12 @@ bool jumps_to_timed_function(Address after_hook) {
   return is_timed_entry(jump + 5 + distance);
 }
 
+bool is_plt_jump(Address pc) {
+  if (code_is(pc, {0xf3, 0x0f, 0x1e, 0xfa})) pc += 4;  // endbr64
+  if (code_is(pc, {0x41, 0xbb})) pc += 6;              // mov $index, %r11d
+  return code_is(pc, {0xff, 0x25});
+}
+
 bool is_hook_instruction(Address pc) { return code_is(pc, {kGs, 0xff}) || is_timed_entry(pc); }
 
 }  // namespace stint::runtime

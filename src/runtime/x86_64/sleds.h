@@ -33,4 +33,7 @@ bool jumps_to_timed_function(Address after_hook);
 
 bool is_hook_instruction(Address pc);
 
+// Whether `pc` is the jump of a PLT entry, for which lld and mold write no unwind tables.
+bool is_plt_jump(Address pc);
+
 }  // namespace stint::runtime

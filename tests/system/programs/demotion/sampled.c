@@ -1,0 +1,55 @@
+/* One caller makes very many tiny calls, another does twice their work in one. */
+#include <stdint.h>
+
+#include "probe.h"
+
+#define MIX(x) (((x) ^ ((x) >> 29)) * 0xBF58476D1CE4E5B9ULL + 1)
+enum { kSteps = 100000000 };
+
+KEEP uint64_t step(uint64_t x) { return MIX(x); }
+KEEP uint64_t many_calls(uint64_t x) {
+  for (long round = 0; round < kSteps; ++round) x = step(x);
+  return x;
+}
+KEEP uint64_t one_call(uint64_t x) {
+  for (long round = 0; round < 2L * kSteps; ++round) x = MIX(x);
+  return x;
+}
+
+KEEP void fill(void) {
+  enum { kBytes = 1 << 20 };
+  static char block[kBytes];
+  static volatile size_t size = kBytes;
+  for (const long end = cpu_microseconds() + 200000; cpu_microseconds() < end;) {
+    for (int round = 0; round < 20; ++round) {
+      memset(block, round, size);
+      __asm__ volatile("" : : "r"(block) : "memory");
+    }
+  }
+}
+
+KEEP void rare(void) { spin(1); }
+KEEP void left(int is_rare) {
+  if (is_rare) rare();
+  EFFECT();
+}
+KEEP void right(int is_rare) {
+  if (is_rare) rare();
+  EFFECT();
+}
+
+int main(int argc, char** argv) {
+  if (MODE("ranking")) printf("%llu\n", (unsigned long long)one_call(many_calls(1)));
+  if (MODE("library")) fill();
+  if (MODE("between")) {
+    for (int call = 0; call < HOT_CALLS; ++call) {
+      left(0);
+      right(0);
+    }
+    left(1);
+    right(1);
+    right(1);
+  }
+  EFFECT();
+  return 0;
+}

@@ -1,0 +1,41 @@
+/* Things that servers and tools do to their own process. */
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "probe.h"
+
+KEEP void before(void) { EFFECT(); }
+KEEP void after(void) { EFFECT(); }
+KEEP void at_exit(void) {
+  after();
+  EFFECT();
+}
+__attribute__((constructor)) KEEP void constructor(void) { atexit(at_exit); }
+__attribute__((destructor)) KEEP void destructor(void) { EFFECT(); }
+
+KEEP void daemon_work(const char* gate) {
+  for (int tries = 0; access(gate, F_OK) != 0 && tries < 3000; ++tries) usleep(10000);
+}
+
+int main(int argc, char** argv) {
+  before();
+  if (MODE("close")) {
+    close_range(3, ~0U, 0);
+    const int file = open("own-file", O_RDWR | O_CREAT | O_TRUNC, 0600);
+    spin(20);
+    after();
+    printf("descriptor %d holds %ld bytes\n", file, (long)lseek(file, 0, SEEK_END));
+  }
+  if (MODE("chdir") && chdir("/") != 0) return 1;
+  if (MODE("lock") && mlockall(MCL_CURRENT | MCL_FUTURE) != 0) puts("not locked");
+  if (MODE("exec")) execl(argv[0], argv[0], "second", NULL);
+  if (MODE("failed-exec")) execl("/nonexistent", "nothing", NULL);
+  if (MODE("bare-exec")) execle(argv[0], argv[0], "second", NULL, (char*[]){NULL});
+  if (MODE("daemon")) {
+    if (daemon(1, 0) != 0 || fork() != 0) _exit(0);
+    daemon_work(argv[2]);
+  }
+  return 0;
+}

@@ -1,0 +1,106 @@
+"""Hot tiny functions are only counted, and samples give them their time."""
+
+import pytest
+from recording import MS, each_build, each_compiler, record
+
+HOT_CALLS = 200_000
+
+
+@each_build
+def test_counts_are_exact_while_threads_race_with_demotion(stint, compile_program, build):
+    run = record(stint, compile_program("demotion/racing.c", build))
+    run.check_counts()
+    assert run["tiny10"]["timing"] != "measured"
+    assert not run.warnings
+
+
+@each_compiler
+@pytest.mark.parametrize("who", ["pthread", "c11", "timer", "aio", "signal"])
+def test_code_that_meets_only_demoted_functions(stint, compile_program, build, who):
+    record(stint, compile_program("demotion/strangers.c", build), who).check_counts()
+
+
+@each_build
+@pytest.mark.parametrize("where", ["recursion", "thread"])
+def test_demotion_under_an_open_call(stint, compile_program, build, where):
+    run = record(stint, compile_program("demotion/changes.c", build), where)
+    assert run["shifty"]["calls"] == HOT_CALLS + 1
+    assert run["shifty"]["timing"] != "measured"
+    assert run["shifty"]["timed_max"] >= 150 * MS
+    assert run.running("shifty") < 15 * MS  # The computing after it is the caller's.
+    assert "unclosed_frame" not in run.warnings
+
+
+@each_build
+def test_a_function_that_turns_slow_is_timed_again(stint, compile_program, build):
+    run = record(stint, compile_program("demotion/changes.c", build), "slow")
+    assert run["shifty"]["calls"] == HOT_CALLS + 4
+    assert run.running("shifty") == pytest.approx(400 * MS, rel=0.1)
+    assert run["shifty"]["timed_max"] >= 99 * MS
+    assert run.running("neighbour") < 10 * MS
+
+
+@each_build
+@pytest.mark.parametrize("when", ["locked-later", "locked-from-start"])
+def test_code_that_cannot_be_patched(stint, compile_program, build, when):
+    run = record(stint, compile_program("demotion/changes.c", build), when)
+    if "unsupported" in run.result.stdout:
+        pytest.skip("needs PR_SET_MDWE, from Linux 6.3")
+    if when == "locked-later" or "-finstrument-functions" in build:
+        assert run.calls("shifty") == [HOT_CALLS]
+    else:
+        assert all(row["calls"] is None for row in run.report["functions"])
+        assert "--no-patching" in run.warnings["unpatchable_code"]["message"]
+
+
+@each_compiler
+def test_no_patching_counts_where_patching_is_refused(stint, compile_program, build):
+    program = compile_program("demotion/changes.c", build, cc=("cc", "--no-patching"))
+    assert record(stint, program, "locked-from-start").calls("shifty") == [HOT_CALLS]
+
+
+def test_unsampled_demoted_time_is_not_shown_as_the_whole(stint, compile_program):
+    run = record(stint, compile_program("demotion/changes.c"), mode=["--sampling", "off"])
+    assert (run["shifty"]["calls"], run["shifty"]["total"]) == (HOT_CALLS, None)
+
+
+@pytest.mark.parametrize("habit", ["block", "reset", "own-timer", "setuid", "small-stack"])
+def test_the_sampler_does_not_meet_the_programs_signals(stint, compile_program, habit):
+    run = record(stint, compile_program("demotion/signal_habits.c", cc=None), habit)
+    assert "0 surprises" in run.result.stdout
+    assert run["compute"]["timing"] == "sampled"
+    assert run.running("compute") > 100 * MS
+
+
+@each_compiler
+def test_hooks_do_not_outweigh_the_work(stint, compile_program, build):
+    run = record(stint, compile_program("demotion/sampled.c", build), "ranking")
+    assert run["step"]["calls"] == 100_000_000
+    assert run.running("one_call") > run.running("many_calls") >= run.running("step") > 0
+    assert run.path.stat().st_size < 10_000
+
+
+@each_compiler
+def test_library_code_gets_its_time(stint, compile_program, build):
+    run = record(stint, compile_program("demotion/sampled.c", build), "library")
+    below = [node for path, node in run.paths().items() if path.startswith("main/fill/")]
+    assert sum(node["self"] for node in below) > 0.8 * run["fill"]["total"]
+    assert all(run[path.split("/")[-1]]["calls"] is None for path in run.paths() if "fill/" in path)
+
+
+@each_compiler
+def test_a_timed_call_appears_beneath_demoted_callers(stint, compile_program, build):
+    paths = record(stint, compile_program("demotion/sampled.c", build), "between").paths()
+    assert (paths["main/left/rare"]["timed_calls"], paths["main/right/rare"]["timed_calls"]) == (
+        1,
+        2,
+    )
+    assert paths["main/right"]["total"] >= paths["main/right/rare"]["total"]
+
+
+def test_a_program_without_hooks_is_sampled(stint):
+    result = stint("run", "-o", "out.stint", "--", "perl", "-e", "$x += $_ for 1 .. 9e6")
+    rows = stint.json("report", "out.stint")["functions"]
+    assert {row["timing"] for row in rows} == {"sampled"}
+    assert "perl_run" in [row["name"] for row in rows]
+    assert "stint cc" in result.stderr

@@ -1,0 +1,39 @@
+"""Libraries that come and go."""
+
+import shutil
+
+import pytest
+from recording import each_compiler, each_mode, record
+
+HOT_CALLS = 200_000
+SHARED = ["-shared", "-fPIC"]
+
+
+@each_compiler
+@each_mode
+def test_plugins_that_share_an_address(stint, compile_program, build, mode):
+    for name in ("red", "sky"):
+        plugin = compile_program("loading/plugin.c", build, *SHARED, f"-DNAME={name}")
+        shutil.copy(plugin, stint.folder / f"{name}.so")
+    host = compile_program("loading/host.c", build)
+    run = record(stint, host, "./red.so", "./sky.so", "./red.so", "./sky.so", mode=mode)
+    assert "same address" in run.result.stderr and "unloaded: 0" not in run.result.stdout
+    assert run.calls("red_tiny", "sky_tiny") == [4 * HOT_CALLS, 6 * HOT_CALLS]
+    assert run.calls("red", "sky", "red_constructor", "sky_constructor") == [2, 2, 2, 2]
+    assert not run.warnings
+
+
+@each_compiler
+def test_a_plugin_is_found_through_origin(stint, compile_program, build):
+    host = compile_program("loading/host.c", build, "-Wl,--enable-new-dtags,-rpath,$ORIGIN/sub")
+    (host.parent / "sub").mkdir(exist_ok=True)
+    plugin = compile_program("loading/plugin.c", build, *SHARED, "-Wl,--no-undefined")
+    shutil.copy(plugin, host.parent / "sub/bare.so")
+    assert record(stint, host, "bare.so").calls("plugin_tiny") == [HOT_CALLS]
+
+
+@pytest.mark.parametrize("library", [[], ["-static-libstdc++"]], ids=["shared", "static"])
+def test_a_c_program_with_a_throwing_plugin(stint, compile_program, library):
+    plugin = compile_program("loading/throwing_plugin.cpp", "gcc -O2", *SHARED, *library)
+    run = record(stint, compile_program("loading/host.c", cc=None), plugin, plugin)
+    assert run.called_paths() == {"work", "work/fail"}
