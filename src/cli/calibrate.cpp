@@ -55,7 +55,7 @@ int calibrate() {
   };
   // The collector keeps only standard error.
   dup2(STDOUT_FILENO, STDERR_FILENO);
-  return record_child(options);
+  return record_child(options).status;
 }
 
 }  // namespace

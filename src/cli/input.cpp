@@ -233,8 +233,8 @@ Trace& Input::trace() {
 }
 
 Profile load_whole_profile(const std::string& path, const InputOptions& options) {
-  constexpr std::array<std::string_view, 4> kDamage = {"cut_file", "damaged_chunk", "bad_line",
-                                                       "bad_event"};
+  constexpr std::array<std::string_view, 5> kDamage = {"cut_file", "damaged_chunk", "damaged_file",
+                                                       "bad_line", "bad_event"};
   Profile profile = load_profile(path, options);
   for (const Warning& warning : profile.warnings) {
     if (std::ranges::count(kDamage, warning.kind) == 0) continue;

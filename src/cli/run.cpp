@@ -4,8 +4,12 @@
 #include <memory>
 
 #include "cli/commands.h"
+#include "format/rank.h"
 #include "record/launch.h"
+#include "record/output_names.h"
+#include "record/repeat.h"
 #include "report/text.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace stint::cli {
@@ -19,23 +23,29 @@ struct RunSettings {
   std::string sampling = "auto";
   std::string report;
   std::string in_place;
+  std::uint64_t repeat = 1;
   bool time_all = false;
   bool quiet = false;
 };
 
 void print_after_run(const RunSettings& settings, const Profile& profile, const Words& paths) {
+  const bool is_first_rank = launcher_rank().value_or(0) == 0;
+  if (!is_first_rank && (settings.report.empty() || settings.report == "stderr")) return;
+  const bool prints = is_first_rank && !settings.quiet && settings.in_place.empty();
   OutputFile standard_error = OutputFile::standard_error();
   if (!settings.report.empty()) {
-    OutputFile file =
-        settings.report == "stderr" ? OutputFile::standard_error() : OutputFile(settings.report);
+    OutputFile file = settings.report == "stderr" ? OutputFile::standard_error()
+                                                  : OutputFile(name_for_rank(settings.report));
     write_text_report(profile, {}, Terminal::of(file), file);
     file.commit();
-  } else if (!settings.quiet && settings.in_place.empty()) {
+  } else if (prints) {
     write_summary(profile, standard_error);
   }
-  if (!settings.quiet && settings.in_place.empty()) {
+  if (prints) {
     for (const std::string& path : paths)
       standard_error.print("stint: wrote {}\n", printable(path));
+    if (launcher_rank())
+      standard_error.write("stint: each rank wrote its own; stint merge sums them\n");
   }
   standard_error.commit();
 }
@@ -43,7 +53,8 @@ void print_after_run(const RunSettings& settings, const Profile& profile, const 
 RecordOptions record_options(const RunSettings& settings) {
   RecordOptions options;
   options.command = settings.command;
-  if (settings.in_place.empty() || !settings.output.empty()) options.output = settings.output;
+  if (settings.in_place.empty() || !settings.output.empty())
+    options.output = name_for_rank(settings.output);
   options.time_all = settings.time_all;
   options.cpu_clock = settings.clock == "cpu";
   options.monotonic_clock = settings.clock_source == "monotonic";
@@ -56,6 +67,16 @@ RecordOptions record_options(const RunSettings& settings) {
   return options;
 }
 
+int run_recorded(const RunSettings& settings) {
+  if (settings.repeat < 1 || settings.repeat > kMostRuns) {
+    throw Error("--repeat: give a number from 1 to {}", kMostRuns);
+  }
+  const RecordOptions options = record_options(settings);
+  if (!settings.in_place.empty()) return record_in_place(settings.in_place, options);
+  if (settings.repeat == 1) return record_child(options).status;
+  return record_repeatedly(options, static_cast<std::uint32_t>(settings.repeat));
+}
+
 std::vector<Option> run_options(RunSettings& settings) {
   return {
       {"-o,--output",
@@ -64,6 +85,8 @@ std::vector<Option> run_options(RunSettings& settings) {
        "FILE",
        {},
        "STINT_OUTPUT"},
+      {"--repeat", &settings.repeat,
+       "Run it this many times, so that diff can tell noise from change", "N"},
       {"--time-all", &settings.time_all, "Time every call, however tiny", "", {}, "STINT_TIME_ALL"},
       {"--clock",
        &settings.clock,
@@ -104,12 +127,7 @@ Command run_command() {
       .summary = "Run a program, record it and print a summary",
       .example = "stint run -o app.stint -- ./app input.txt",
       .options = run_options(*settings),
-      .run =
-          [settings] {
-            const RecordOptions options = record_options(*settings);
-            return settings->in_place.empty() ? record_child(options)
-                                              : record_in_place(settings->in_place, options);
-          },
+      .run = [settings] { return run_recorded(*settings); },
       .foreign_command = &settings->command,
       .failure_status = kRecorderFailed,
   };

@@ -94,6 +94,7 @@ struct Image {
   Flag sampled;
   Flag has_function_hooks;
   Flag forked;             // It began as a copy of its parent.
+  std::uint32_t rank;      // One more than a cluster's launcher gave it; 0 if none did.
   std::uint64_t counters;  // How many of each thread's counters are in use.
   std::array<HookCost, kHookKinds> hook_costs;
   std::array<std::uint64_t, 32> problems;  // Counts, indexed by Problem.

@@ -1,1 +1,1 @@
-stint_folder(record stint_store)
+stint_folder(record stint_analysis stint_store)

@@ -38,11 +38,14 @@ class SignalRelay {
     sigprocmask(SIG_SETMASK, &inherited_mask_, nullptr);
   }
 
-  int wait_for(pid_t child) const {
+  bool saw_stop() const { return saw_stop_; }
+
+  int wait_for(pid_t child) {
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
       siginfo_t info{};
       const int signal = sigwaitinfo(&relayed_, &info);
+      saw_stop_ |= signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
       // What the terminal sends reaches the program too, as does what the program sends its group.
       const bool has_reached_child = (info.si_code == SI_KERNEL && signal != SIGALRM &&
                                       !(signal == SIGHUP && getsid(0) == getpid())) ||
@@ -56,6 +59,7 @@ class SignalRelay {
   sigset_t relayed_{};
   sigset_t inherited_mask_{};
   void (*inherited_child_action_)(int);
+  bool saw_stop_ = false;
 };
 
 // Returns only on failure.
@@ -75,9 +79,9 @@ int start_program(Session& session, const std::string& executable, const RecordO
 
 }  // namespace
 
-int record_child(const RecordOptions& options) {
+ChildEnd record_child(const RecordOptions& options) {
   if (options.output) check_writable(*options.output);
-  const SignalRelay signals;
+  SignalRelay signals;
   Session session(options);
   raw::Session& header = session.header();
   header.has_launcher = true;
@@ -103,9 +107,9 @@ int record_child(const RecordOptions& options) {
   wait_for_collector(session.folder());
 
   if (header.outcome == raw::Outcome::not_started) session.remove();
-  if (header.killing_signal != 0) return 128 + header.killing_signal;
+  if (header.killing_signal != 0) return {128 + header.killing_signal, true};
   const bool has_failed = WEXITSTATUS(status) == 0 && header.outcome == raw::Outcome::ended;
-  return has_failed ? kRecorderFailed : WEXITSTATUS(status);
+  return {has_failed ? kRecorderFailed : WEXITSTATUS(status), signals.saw_stop()};
 }
 
 int record_in_place(const std::string& executable, const RecordOptions& options) {

@@ -9,9 +9,13 @@ namespace stint {
 
 inline constexpr int kRecorderFailed = 125;
 
-// Runs the command as a child, and returns once its file is written. The result is the status that
-// a shell would show for it.
-int record_child(const RecordOptions& options);
+struct ChildEnd {
+  int status = 0;            // As a shell would show it.
+  bool interrupted = false;  // It died of a signal, or was sent one that asks it to stop.
+};
+
+// Runs the command as a child, and returns once its file is written.
+ChildEnd record_child(const RecordOptions& options);
 
 // Runs the command in this very process, for a program that asked to be recorded. It runs even if
 // it cannot be recorded. Returns only if `executable` cannot be run.

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <filesystem>
 
+#include "format/rank.h"
 #include "support/descriptor.h"
 #include "support/error.h"
 #include "support/output_file.h"
@@ -15,6 +16,17 @@ namespace stint {
 
 std::string name_for_process(std::string_view pattern, int pid) {
   return absl::StrReplaceAll(std::string(pattern), {{"%p", std::to_string(pid)}});
+}
+
+std::string name_for_rank(const std::string& pattern) {
+  const std::optional<std::uint32_t> rank = launcher_rank();
+  if (pattern.find("%r") != std::string::npos) {
+    return absl::StrReplaceAll(pattern, {{"%r", std::to_string(rank.value_or(0))}});
+  }
+  std::filesystem::path path = pattern;
+  std::error_code absent;
+  if (!rank || !path.has_filename() || pattern == "-" || is_other(path, absent)) return pattern;
+  return path.replace_extension(fmt::format("rank{}{}", *rank, path.extension().string()));
 }
 
 std::string claim_new_name(const std::string& program) {
@@ -26,6 +38,7 @@ std::string claim_new_name(const std::string& program) {
       [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-' && c != '+'; },
       '_');
   if (stem.empty() || stem.front() == '.' || stem.front() == '-') stem.insert(0, "run");
+  if (const auto rank = launcher_rank()) stem += fmt::format(".rank{}", *rank);
 
   for (unsigned number = 1;; ++number) {
     std::string name = number == 1 ? stem + ".stint" : fmt::format("{}.{}.stint", stem, number);

@@ -12,6 +12,10 @@ inline bool is_per_process(std::string_view pattern) {
 
 std::string name_for_process(std::string_view pattern, int pid);
 
+// Under a cluster's launcher, the rank goes in place of %r, or else before the extension, so that
+// ranks never share a file. Devices keep their name.
+std::string name_for_rank(const std::string& pattern);
+
 // Creates an empty file in the current folder, named after the program, and unlike any there.
 std::string claim_new_name(const std::string& program);
 

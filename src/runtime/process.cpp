@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "format/rank.h"
 #include "runtime/calibration.h"
 #include "runtime/exec.h"
 #include "runtime/fork.h"
@@ -19,6 +20,7 @@
 namespace stint::runtime {
 namespace {
 
+std::uint32_t rank;  // As raw::Image has it.
 constexpr std::size_t kLargestMainStack = std::size_t{4} << 30;
 
 bool recording;
@@ -59,6 +61,7 @@ void calibrate_once(Thread& thread, raw::HookKind hook) {
   VectorRegisters::detect();
   keep_command_line(argc, argv);
   follow_forks();
+  if (const auto given = launcher_rank(environment)) rank = *given + 1;
   if (start_image(main_stack(argv), false)) set_sampling(true);
 }
 
@@ -98,6 +101,7 @@ bool start_image(StackRange stack, bool forked) {
   }
   image->command = append_text(command_line);
   image->forked = forked;
+  image->rank = rank;
   image->sampled = inherited.sampled;
   image->has_function_hooks = inherited.has_function_hooks;
   image->hook_costs = inherited.hook_costs;

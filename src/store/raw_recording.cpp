@@ -176,6 +176,7 @@ void RawRecording::add_image(const RawImage& image, FunctionNames& names, Profil
     Process process;
     process.host = profile.host;
     process.id = image.header().pid;
+    if (image.header().rank != 0) process.rank = image.header().rank - 1;
     process.command = readable_command(image.text(image.header().command));
     profile.processes.push_back(std::move(process));
   }
