@@ -16,6 +16,21 @@ Dwarf_Die full_unit(Dwarf_Die unit) {
   return type == DW_UT_skeleton && split.addr != nullptr ? split : unit;
 }
 
+bool is_namespace_tag(int tag) { return tag == DW_TAG_namespace; }
+
+// Visits the children of `root`, and those of each entry whose tag `descends` accepts.
+template <typename Visit>
+void walk_entries(Dwarf_Die root, bool (*descends)(int tag), Visit visit) {
+  for (std::vector<Dwarf_Die> pending = {root}; !pending.empty();) {
+    Dwarf_Die parent = pending.back();
+    pending.pop_back();
+    for_each_child(parent, [&](Dwarf_Die& child) {
+      visit(child);
+      if (descends(dwarf_tag(&child))) pending.push_back(child);
+    });
+  }
+}
+
 }  // namespace
 
 DebugInfo::DebugInfo(const ElfFile& file)
@@ -48,23 +63,16 @@ void DebugInfo::add_scope(Dwarf_Die& die, std::vector<Range>& ranges) {
 
 void DebugInfo::index(Scope& scope, Dwarf_Die root, int wanted_tag, bool (*descends)(int tag)) {
   scope.inner.clear();
-  for (std::vector<Dwarf_Die> pending = {root}; !pending.empty();) {
-    Dwarf_Die parent = pending.back();
-    pending.pop_back();
-    for_each_child(parent, [&](Dwarf_Die& child) {
-      const int tag = dwarf_tag(&child);
-      if (tag == wanted_tag) add_scope(child, scope.inner);
-      if (descends(tag)) pending.push_back(child);
-    });
-  }
+  walk_entries(root, descends, [&](Dwarf_Die& die) {
+    if (dwarf_tag(&die) == wanted_tag) add_scope(die, scope.inner);
+  });
   std::ranges::stable_sort(scope.inner, {}, &Range::start);
 }
 
 DebugInfo::Scope* DebugInfo::function_at(Scope& unit, std::uint64_t address) {
   if (unit.indexed == Scope::Indexed::no) {
     unit.indexed = Scope::Indexed::outer_functions;
-    index(unit, full_unit(unit.die), DW_TAG_subprogram,
-          [](int tag) { return tag == DW_TAG_namespace; });
+    index(unit, full_unit(unit.die), DW_TAG_subprogram, is_namespace_tag);
   }
   // Only lambdas and the like are defined deeper, and finding them means reading the whole unit.
   if (unit.indexed != Scope::Indexed::all && find(unit.inner, address) == nullptr) {
@@ -126,6 +134,23 @@ SourceLine DebugInfo::definition_at(std::uint64_t address) {
   }
   // Assembly, and functions that the compiler made up, have only lines.
   return lines_at(address).back();
+}
+
+std::string DebugInfo::function_defined_above(std::uint64_t address) {
+  const SourceLine below = definition_at(address);
+  SourceLine best{std::string(file_name(below.file)), "", 0};
+  Scope* unit = find(units_, address);
+  if (unit == nullptr) return best.function;
+  walk_entries(full_unit(unit->die), is_namespace_tag, [&](Dwarf_Die& die) {
+    // Functions that the compiler made up have names with a dot, or none.
+    const char* name = dwarf_tag(&die) == DW_TAG_subprogram ? dwarf_diename(&die) : nullptr;
+    if (name == nullptr || *name == '.' || dwarf_hasattr(&die, DW_AT_declaration) != 0) return;
+    const SourceLine place = position(die, DW_AT_decl_file, DW_AT_decl_line);
+    if (place.file == below.file && place.line <= below.line && place.line > best.line) {
+      best = {names_.function_name(die), "", place.line};
+    }
+  });
+  return best.function;
 }
 
 std::vector<SourceLine> DebugInfo::lines_at(std::uint64_t address) {

@@ -24,6 +24,8 @@ class DebugInfo {
 
   // Where the function around `address` is defined. Leaves `function` empty.
   SourceLine definition_at(std::uint64_t address);
+  // The name of the last function that its file defines before the one around `address`.
+  std::string function_defined_above(std::uint64_t address);
   // Innermost first, and never empty. The last has no `function`: symbols name it better.
   std::vector<SourceLine> lines_at(std::uint64_t address);
 

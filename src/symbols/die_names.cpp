@@ -67,7 +67,10 @@ std::string DieNames::function_name(Dwarf_Die function, int depth) {
   const bool has_c_linkage =
       dwarf_hasattr(&declaration, DW_AT_external) != 0 && name.find_first_of(":<") == name.npos;
   if (symbol == nullptr && is_cpp(declaration) && !has_c_linkage) {
+    // The demangler gives a template's instance its return type.
+    const bool has_result = name.ends_with('>') && !name.ends_with("operator>");
     name += parameters(declaration, depth);
+    if (has_result) name = type_name(referenced(declaration, DW_AT_type), " ", depth + 1) + name;
   }
   return functions_[origin.addr] = name;
 }

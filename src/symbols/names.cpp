@@ -107,6 +107,13 @@ SymbolName::SymbolName(std::string_view symbol) : base(symbol.substr(0, symbol.f
   }
 }
 
+std::optional<std::string_view> openmp_parent(std::string_view base) {
+  for (const std::string_view mark : {"._omp_fn.", ".omp_outlined", ".omp_task_entry."}) {
+    if (const std::size_t at = base.find(mark); at != base.npos) return base.substr(0, at);
+  }
+  return std::nullopt;
+}
+
 bool may_have_namesakes(std::string_view base) {
   // Internal linkage shows as an L before a name's length, an unnamed namespace, or clang's $_N for
   // an unnamed type. Letters that only look like these cost time, not correctness.

@@ -1,6 +1,7 @@
 // What the name of a symbol says.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,10 @@ struct SymbolName {
   bool clone = false;
   bool old_version = false;  // "name@VERSION", as opposed to the default "name@@VERSION".
 };
+
+// If `base` names the body of an OpenMP region, the symbol of the function that it was cut from.
+// That is empty with clang before version 17, which does not tell.
+std::optional<std::string_view> openmp_parent(std::string_view base);
 
 // False only if the language guarantees that all functions with this symbol name are one.
 bool may_have_namesakes(std::string_view base);

@@ -31,7 +31,7 @@ class Symbolizer::Tables {
     symbol.part = first.name.part;
     // The variants of a constructor share an address or call each other, and read the same.
     std::vector<std::string> names;
-    for (const auto& entry : entries) names.push_back(demangle(entry.name.base));
+    for (const auto& entry : entries) names.push_back(name_of(entry));
     std::ranges::sort(names);
     names.erase(std::unique(names.begin(), names.end()), names.end());
     symbol.name = absl::StrJoin(names, " | ");
@@ -62,6 +62,16 @@ class Symbolizer::Tables {
   SymbolTable& symbols() {
     if (!symbols_) symbols_.emplace(binary_.get(), debug_file_.get());
     return *symbols_;
+  }
+
+  std::string name_of(const SymbolTable::Entry& entry) {
+    const auto parent = openmp_parent(entry.name.base);
+    DebugInfo* info = parent && !lines_are_costly() ? debug_info() : nullptr;
+    const std::uint32_t line = info != nullptr ? info->definition_at(entry.start).line : 0;
+    if (line == 0) return demangle(entry.name.base);
+    const std::string function =
+        parent->empty() ? info->function_defined_above(entry.start) : demangle(*parent);
+    return fmt::format("{} [OpenMP region at line {}]", function, line);
   }
 
   std::string identity_of(const SymbolTable::Entry& entry) {
