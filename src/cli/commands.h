@@ -16,6 +16,7 @@ Command report_command();
 Command view_command();
 Command diff_command();
 Command merge_command();
+Command resolve_command();
 Command heap_command();
 Command replay_command();
 Command export_command();
@@ -29,6 +30,7 @@ inline std::vector<Command> all_commands() {
   commands.push_back(view_command());
   commands.push_back(diff_command());
   commands.push_back(merge_command());
+  commands.push_back(resolve_command());
   commands.push_back(heap_command());
   commands.push_back(replay_command());
   commands.push_back(export_command());

@@ -236,6 +236,14 @@ void write_profile(const Profile& profile, ChunkWriter& chunks) {
   chunks.write(ChunkKind::end, summary);
 }
 
+void copy_other_chunks(const ChunkReader& from, ChunkWriter& to) {
+  for (const Chunk& chunk : from.chunks()) {
+    const bool of_profile = chunk.kind <= ChunkKind::spread ||
+                            (chunk.kind >= ChunkKind::heap && chunk.kind <= ChunkKind::heap_events);
+    if (!of_profile) to.copy(chunk);
+  }
+}
+
 Profile read_profile(std::string_view bytes, const std::string& path) {
   ChunkReader chunks(bytes, path);
   return read_profile(chunks);

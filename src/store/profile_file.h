@@ -20,6 +20,9 @@ void write_profile(const Profile& profile, OutputFile& out);
 // Ends a file that may already hold other chunks.
 void write_profile(const Profile& profile, ChunkWriter& chunks);
 
+// Copies the chunks that are no part of a Profile, such as a timeline's or a later version's.
+void copy_other_chunks(const ChunkReader& from, ChunkWriter& to);
+
 // What is whole of a cut or damaged file comes with a warning. Throws if nothing is usable, or if
 // the file is of a newer version. `path` is for messages.
 Profile read_profile(std::string_view bytes, const std::string& path);

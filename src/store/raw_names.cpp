@@ -66,6 +66,9 @@ NamedFrame FunctionNames::function(CodeFile* file, std::uint64_t address) {
   if (std::ranges::find(used_files_, file) == used_files_.end()) used_files_.push_back(file);
   Symbol symbol = file->symbols.lines_are_costly() ? file->symbols.name_at(address)
                                                    : file->symbols.function_at(address);
+  if (!symbol.named && std::ranges::count(profile_.modules, file->file) == 0) {
+    profile_.modules.push_back(file->file);
+  }
   function.name = std::move(symbol.name);
   function.module = file->file.path;
   function.file = std::move(symbol.file);

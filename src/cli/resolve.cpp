@@ -1,0 +1,65 @@
+#include <unistd.h>
+
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/input.h"
+#include "record/late_names.h"
+#include "store/chunks.h"
+#include "store/profile_file.h"
+#include "support/error.h"
+#include "support/mapped_file.h"
+#include "support/text.h"
+
+namespace stint::cli {
+namespace {
+
+struct ResolveRequest {
+  std::string file;
+  std::vector<std::string> places;
+  std::string output;
+};
+
+int run_resolve(const ResolveRequest& request) {
+  if (request.output.empty()) throw Error("resolve needs -o OUT");
+  check_not_input(request.output, request.file);
+  for (const std::string& place : request.places) {
+    if (access(place.c_str(), R_OK) != 0) throw errno_error(printable(place), "read");
+    check_not_input(request.output, place);
+  }
+  OutputFile out(request.output);
+  const MappedFile file(request.file);
+  ChunkReader chunks(file.bytes(), printable(request.file));
+  Profile profile = read_profile(chunks);
+  print_warnings(chunks.damage());
+  if (profile.modules.empty()) {
+    throw Error("{}: all its functions have names already", printable(request.file));
+  }
+  const std::size_t named = add_late_names(profile, request.places);
+  if (named == 0) {
+    throw Error("{}: found no symbols for the build of {} that ran; name its file with --symbols",
+                printable(request.file), printable(profile.modules.front().path));
+  }
+  ChunkWriter writer(out);
+  copy_other_chunks(chunks, writer);
+  write_profile(profile, writer);
+  out.commit();
+  fmt::print(stderr, "stint: named {}\n", counted(named, "frame"));
+  return 0;
+}
+
+}  // namespace
+
+Command resolve_command() {
+  const auto request = std::make_shared<ResolveRequest>();
+  return {.name = "resolve",
+          .summary = "Add names to a recording of a stripped program",
+          .example = "stint resolve app.stint --symbols build/app -o named.stint",
+          .options = {{"FILE", &request->file, "A recording"},
+                      {"-s,--symbols", &request->places,
+                       "An unstripped binary, a debug file, or a folder of them", "PATH"},
+                      {"-o,--output", &request->output, "The recording to write", "OUT"}},
+          .run = [request] { return run_resolve(*request); }};
+}
+
+}  // namespace stint::cli
