@@ -183,6 +183,8 @@ struct Site {
   Ticks minimum;
   Ticks maximum;
   HookKind hook;
+  // One more than the duration of the latest call, which is not yet in the extremes or a Histogram.
+  Ticks latest_call;
 };
 
 // A call path. A parent precedes its children.

@@ -129,7 +129,9 @@ class CallTree {
 };
 
 [[gnu::always_inline]] inline Key name_key(raw::SiteKind kind, const char* name, bool is_literal) {
-  if (is_literal) return make_key(kind, address_of(name));
+  if (is_literal) [[likely]] {
+    return make_key(kind, address_of(name));
+  }
   std::uint64_t hash = 0xcbf29ce484222325ULL;  // FNV-1a
   for (; *name != '\0'; ++name) hash = (hash ^ static_cast<std::uint8_t>(*name)) * 0x100000001b3ULL;
   return make_key(kind, hash ^ hash >> 32);

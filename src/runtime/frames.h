@@ -2,6 +2,8 @@
 // enough to tell when they have died. Callers are Busy, and have advanced the thread's time.
 #pragma once
 
+#include <utility>
+
 #include "runtime/calibration.h"
 #include "runtime/demotion.h"
 #include "runtime/thread.h"
@@ -36,17 +38,7 @@ namespace stint::runtime {
 
 STINT_SLOW_PATH void count_in_new_histogram(Thread& thread, Site& site, raw::Ticks duration);
 
-// Ends the innermost call, which is of `hook` kind.
-[[gnu::always_inline]] inline void end_frame(Thread& thread, raw::HookKind hook) {
-  Site& site = thread.top->node->site_state();
-  const CallCost& cost = call_costs[static_cast<std::size_t>(hook)];
-  const auto measured =
-      static_cast<std::int64_t>(thread.last - thread.skew - thread.top->start - cost.inner);
-  const raw::Ticks duration = measured > 0 ? measured : 0;
-  thread.skew += cost.whole;
-  pop_frame(thread);
-
-  if (site.open == 0) site.outermost_time += duration;
+[[gnu::always_inline]] inline void count_duration(Thread& thread, Site& site, raw::Ticks duration) {
   if (duration < site.minimum) [[unlikely]] {
     site.minimum = duration;
   }
@@ -58,6 +50,24 @@ STINT_SLOW_PATH void count_in_new_histogram(Thread& thread, Site& site, raw::Tic
     ++histogram->calls[bucket % raw::kBucketsPerHistogram];
   } else {
     count_in_new_histogram(thread, site, duration);
+  }
+}
+
+// Ends the innermost call, which is of `hook` kind.
+[[gnu::always_inline]] inline void end_frame(Thread& thread, raw::HookKind hook) {
+  Site& site = thread.top->node->site_state();
+  const CallCost& cost = call_costs[static_cast<std::size_t>(hook)];
+  const auto measured =
+      static_cast<std::int64_t>(thread.last - thread.skew - thread.top->start - cost.inner);
+  const raw::Ticks duration = measured > 0 ? measured : 0;
+  thread.skew += cost.whole;
+  pop_frame(thread);
+
+  if (site.open == 0) site.outermost_time += duration;
+  // Work that needs this reading of the clock would hold up the next one, so it runs a call behind.
+  const raw::Ticks previous = std::exchange(site.latest_call, duration + 1);
+  if (previous != 0) [[likely]] {
+    count_duration(thread, site, previous - 1);
   }
   if (--site.calls_until_review == 0) [[unlikely]] {
     review(thread, site);

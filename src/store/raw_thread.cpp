@@ -82,7 +82,11 @@ class ThreadReader {
         marks_[std::string(context_.image.text(site.name))] += site.untimed;
       }
       if (file != nullptr && site.kind == raw::SiteKind::function) file->has_hooks = true;
-      if (is_timed(site)) calls_of(site.frame.function).untimed += site.untimed;
+      if (!is_timed(site)) return;
+      FunctionCalls& calls = calls_of(site.frame.function);
+      calls.untimed += site.untimed;
+      if (site.latest_call != 0)
+        calls.latency.add(context_.ns(static_cast<double>(site.latest_call - 1)));
     });
   }
 
