@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
@@ -104,7 +105,8 @@ std::vector<std::string> parse_suppressions(std::string_view text, std::string_v
     const char* after = absl::ConsumeSuffix(&line, "$") ? "" : "*";
     if (!is_leak || line.empty())
       throw Error("{}: line {}: expected leak:PATTERN, or a # comment", printable(path), number);
-    patterns.push_back(before + std::string(line) + after);
+    // Only * is special: C++ names are full of brackets.
+    patterns.push_back(before + absl::StrReplaceAll(line, {{"[", "\\["}, {"?", "\\?"}}) + after);
   }
   return patterns;
 }
@@ -121,8 +123,8 @@ std::vector<Leftover> classify_leftovers(const Heap& heap,
     const bool runtime = is_runtime_module(frame.module);
     frames.push_back({runtime, runtime && keeps_blocks(frame),
                       matches_name(suppressions, frame.function) ||
-                          matches_name(suppressions, frame.file) ||
-                          matches_name(suppressions, frame.module)});
+                          matches_path(suppressions, frame.file) ||
+                          matches_path(suppressions, frame.module)});
   }
   std::vector<Traits> stacks;
   for (const HeapStack& stack : heap.stacks) {

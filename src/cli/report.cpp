@@ -117,6 +117,7 @@ void apply_filters(Profile& profile, const ReportRequest& request) {
   }
   if (!request.threads.empty() || !request.processes.empty()) {
     keep_threads(profile, request.threads, request.processes);
+    profile.heap.reset();  // Its figures are those of all threads.
     if (profile.threads.empty()) throw Error("no thread matches; --by thread lists them");
   }
   (request.lines ? exclude_lines : exclude_frames)(profile, request.exclusions);

@@ -24,6 +24,9 @@ struct RunSettings {
   std::string report;
   std::string in_place;
   std::uint64_t repeat = 1;
+  bool timeline = false;
+  bool heap = false;
+  bool no_stacks = false;
   bool time_all = false;
   bool quiet = false;
 };
@@ -55,6 +58,9 @@ RecordOptions record_options(const RunSettings& settings) {
   options.command = settings.command;
   if (settings.in_place.empty() || !settings.output.empty())
     options.output = name_for_rank(settings.output);
+  options.timeline = settings.timeline;
+  options.heap = settings.heap || settings.no_stacks;
+  options.heap_without_stacks = settings.no_stacks;
   options.time_all = settings.time_all;
   options.cpu_clock = settings.clock == "cpu";
   options.monotonic_clock = settings.clock_source == "monotonic";
@@ -87,6 +93,19 @@ std::vector<Option> run_options(RunSettings& settings) {
        "STINT_OUTPUT"},
       {"--repeat", &settings.repeat,
        "Run it this many times, so that diff can tell noise from change", "N"},
+      {"--timeline",
+       &settings.timeline,
+       "Keep every event, not only sums",
+       "",
+       {},
+       "STINT_TIMELINE"},
+      {"--heap", &settings.heap, "Record every allocation, with its stack", "", {}, "STINT_HEAP"},
+      {"--no-stacks",
+       &settings.no_stacks,
+       "Record the heap without stacks, to compare allocators",
+       "",
+       {},
+       "STINT_NO_STACKS"},
       {"--time-all", &settings.time_all, "Time every call, however tiny", "", {}, "STINT_TIME_ALL"},
       {"--clock",
        &settings.clock,

@@ -55,6 +55,9 @@ struct Session {
   std::int32_t killing_signal;
   Flag has_launcher;  // Without one, the program waits for the collector as it exits.
   Outcome outcome;    // Only a launcher can set `ended`.
+  Flag heap;
+  Flag heap_without_stacks;
+  Flag heap_events;  // Each is kept, not only their sums.
 };
 
 // What the runtime had to drop or guess.
@@ -98,6 +101,7 @@ struct Image {
   std::uint64_t counters;  // How many of each thread's counters are in use.
   std::array<HookCost, kHookKinds> hook_costs;
   std::array<std::uint64_t, 32> problems;  // Counts, indexed by Problem.
+  std::uint64_t heap_log;                  // The file offset of its HeapLog, or 0.
   std::uint64_t dlclose_calls;             // After each, an address may belong to another module.
   Ticks exec_time;                         // When it replaced itself with another program, or 0.
   std::uint64_t spawns;                    // Programs that it started in processes with no image.
@@ -115,6 +119,7 @@ enum class BlockKind : std::uint32_t {
   samples,
   histograms,
   gauges,
+  heap = 32,  // One record of heap_log.h.
 };
 
 // An array of records. One whose first eight bytes are zero is not yet in use.

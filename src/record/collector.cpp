@@ -12,6 +12,7 @@
 #include <set>
 #include <thread>
 
+#include "record/heap_collector.h"
 #include "record/live_images.h"
 #include "record/output_names.h"
 #include "record/waiting/wait_observer.h"
@@ -47,6 +48,7 @@ class Collector {
       : session_(session), options_(options), launcher_(launcher), images_(session.folder()) {}
 
   void run() {
+    if (options_.heap) heap_.emplace(session_);
     wait_for_program();
     if (current(header().outcome) == raw::Outcome::not_started) return session_.remove();
 
@@ -110,7 +112,14 @@ class Collector {
   }
 
   Profile finish() {
-    RawRecording recording(session_.folder());
+    if (!heap_) return finish(nullptr);
+    Profile profile;
+    heap_->with_heaps([&](RawHeaps& heaps) { profile = finish(&heaps); });
+    return profile;
+  }
+
+  Profile finish(RawHeaps* heaps) {
+    RawRecording recording(session_.folder(), heaps);
     Profile profile = recording.read();
     if (!options_.output) return profile;
     if (is_per_process(*options_.output)) {
@@ -130,6 +139,7 @@ class Collector {
   const RecordOptions& options_;
   pid_t launcher_;
   LiveImages images_;
+  std::optional<HeapCollector> heap_;
   std::set<std::string> written_;
 };
 

@@ -15,6 +15,9 @@ struct RecordOptions {
   // Where the file goes; %p gives each process its own. Empty picks a new name in the current
   // folder, and no value writes no file.
   std::optional<std::string> output;
+  bool heap = false;
+  bool heap_without_stacks = false;
+  bool timeline = false;
   bool time_all = false;
   bool cpu_clock = false;
   bool monotonic_clock = false;

@@ -59,6 +59,9 @@ std::string initial_contents(const RecordOptions& options) {
   header.command_bytes = static_cast<std::uint32_t>(command.size());
   header.date = std::time(nullptr);
   header.cpu_clock = options.cpu_clock;
+  header.heap = options.heap;
+  header.heap_without_stacks = options.heap_without_stacks;
+  header.heap_events = options.timeline;
   header.time_all = options.time_all;
   header.sampling = options.sampling;
   gethostname(header.host.data(), header.host.size() - 1);
@@ -127,7 +130,8 @@ Session::~Session() { munmap(header_, raw::kHeaderBytes); }
 raw::Ticks Session::now() const { return read_clock(header_->clock_source); }
 
 void Session::export_to_environment() const {
-  fs::path runtime = installed("lib/stint/libstint_runtime.so");
+  fs::path runtime = installed(header_->heap != 0 ? "lib/stint/libstint_heap.so"
+                                                  : "lib/stint/libstint_runtime.so");
   if (access(runtime.c_str(), R_OK) != 0) throw errno_error(runtime.string(), "read");
   // LD_PRELOAD has no way to quote these.
   if (runtime.string().find_first_of(": ") != std::string::npos) {

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "analysis/heap_sites.h"
 #include "report/views.h"
 
 namespace stint {
@@ -48,6 +49,26 @@ std::vector<Column> detail_columns(const Section& section, const RowColumns& row
           rows.open_calls()};
 }
 
+// The heap is not kept by thread, so only the merged table has these.
+std::vector<Column> allocation_columns(const Section& section, const RowColumns& rows) {
+  if (!section.profile.heap || section.parent != nullptr) return {};
+  const auto functions =
+      std::make_shared<std::vector<FunctionAllocations>>(allocations_by_function(section.profile));
+  const auto cell = [&](auto part, auto amount) {
+    return [=, &section](const Row& row) {
+      return row.level > 1 ? Cell{} : section.scale.count((*functions)[row.function].*part.*amount);
+    };
+  };
+  constexpr auto kCount = &HeapAmounts::allocations;
+  constexpr auto kBytes = &HeapAmounts::allocated_bytes;
+  constexpr auto kTotal = &FunctionAllocations::total;
+  constexpr auto kSelf = &FunctionAllocations::self;
+  return {rows.column("allocations", "Allocs", Format::number, cell(kTotal, kCount)),
+          rows.column("allocated_bytes", "Allocated", Format::bytes, cell(kTotal, kBytes)),
+          rows.extra("self_allocations", "Self allocs", Format::number, cell(kSelf, kCount)),
+          rows.extra("self_allocated_bytes", "Self allocated", Format::bytes, cell(kSelf, kBytes))};
+}
+
 std::vector<Column> origin_columns(const Section& section, const RowColumns& rows) {
   const auto path = [&](const char* key, const char* heading, std::string Function::*field) {
     return rows.extra(key, heading, Format::text, [=, &section](const Row& row) {
@@ -90,6 +111,7 @@ Listing flat_listing(const Section& section) {
     const bool ordinary = column.key == "total" || column.key == "self_percent";
     if (ordinary && (section.options.latency || section.options.waiting)) column.expendable = 1;
   }
+  append(columns, allocation_columns(section, rows));
   append(columns, rows.timed_parts());
   append(columns, latency_columns(section, rows));
   append(columns, detail_columns(section, rows));

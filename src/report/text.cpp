@@ -5,6 +5,7 @@
 
 #include "analysis/annotations.h"
 #include "report/header.h"
+#include "report/heap_text.h"
 #include "report/spread_view.h"
 #include "report/views.h"
 #include "support/cpp_names.h"
@@ -20,6 +21,7 @@ class TextReport {
   void write(const Section& merged) {
     warnings_ = report_warnings(merged);
     write_header(merged, terminal_, out_);
+    if (merged.profile.heap) write_heap_totals(HeapView(merged.profile, {}), terminal_, out_);
     const bool only_spread = !merged.options.spread.empty();
     if (merged.options.grouping == Grouping::merged && !only_spread) write_section(merged);
     if (const auto spread = reported_spread(merged)) write_spread(*spread, merged, terminal_, out_);

@@ -22,3 +22,6 @@ function(stint_preload_library name)
 endfunction()
 
 stint_preload_library(stint_runtime)
+# Only programs that are run with --heap pay for the allocator's wrappers.
+file(GLOB heap_sources CONFIGURE_DEPENDS heap/*.cpp)
+stint_preload_library(stint_heap ${heap_sources})

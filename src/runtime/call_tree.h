@@ -33,6 +33,7 @@ struct Site : raw::Site {
   bool holds_scopes;
   bool is_coroutine;        // The function that resumes one.
   bool outlives_functions;  // A scope that has stayed open past the function that began it.
+  Address begun_at;  // For a scope, an address within the call that last began it anew.
 
   std::uint32_t calls_until_review;
   raw::Ticks outermost_time;  // Since the last review.

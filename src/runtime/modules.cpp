@@ -83,6 +83,8 @@ Function* Module::function_within(Address from, Address to) const {
   return found != functions.end() && found->entry < to ? &*found : nullptr;
 }
 
+void (*on_module_unloaded)();
+
 Module* first_module() { return module_list.load(std::memory_order_acquire); }
 
 Module& module_at(Address address) {
@@ -119,6 +121,7 @@ void retire_unloaded_modules() {
   for (Module* module = first_module(); module != nullptr; module = module->next) {
     if (module->gate == 0 && !module->is_attached && !is_still_loaded(*module)) {
       set_unloaded(*module, true);
+      if (on_module_unloaded != nullptr) on_module_unloaded();
     }
   }
 }

@@ -78,5 +78,7 @@ void forget_module_records();
 
 // Call after libraries may have gone.
 void retire_unloaded_modules();
+// If set, it is told when one has.
+extern void (*on_module_unloaded)();
 
 }  // namespace stint::runtime

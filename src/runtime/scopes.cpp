@@ -16,6 +16,7 @@ const char* or_placeholder(const char* name) { return name != nullptr ? name : "
   note_scopes(thread);
   if (Site* site = thread.tree.named_site(raw::SiteKind::scope, name, is_literal)) {
     const Code& code = code_at(caller.pc - 1);
+    site->begun_at = caller.pc - 1;
     site->code_begin = code.function_start;
     site->code_size = code.function_size;
     if (enter_carefully(thread, *site, caller, caller.sp | kNoSlot, block)) {

@@ -59,6 +59,7 @@ struct Thread : raw::Thread {
   const Code** unwound;  // Room for one stack walk.
   Address routine;       // What it was started to run.
   unsigned exit_rounds;
+  struct HeapThread* heap;
   Thread* next;
   Thread* next_finished;
 

@@ -121,6 +121,9 @@ STINT_EXPORT int sigaltstack(const stack_t* wanted, stack_t* previous) noexcept 
   return 0;
 }
 
+// AddressSanitizer would stop the program on finding that a library was loaded before it.
+STINT_EXPORT const char* __asan_default_options() { return "verify_asan_link_order=0"; }
+
 STINT_EXPORT int dlclose(void* handle) noexcept {
   static NextSymbol<int(void*)> close_library{"dlclose"};
   const int result = close_library(handle);

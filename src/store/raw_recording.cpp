@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "store/raw_heap_names.h"
 #include "store/raw_tree.h"
 #include "store/raw_waits.h"
 #include "store/raw_warnings.h"
@@ -62,7 +63,8 @@ bool is_raw_recording(const fs::path& path) {
   return is_part && fs::is_regular_file(session_folder_of(path) / raw::kSessionFile, error);
 }
 
-RawRecording::RawRecording(const fs::path& path) : folder_(session_folder_of(path)) {
+RawRecording::RawRecording(const fs::path& path, RawHeaps* heaps)
+    : folder_(session_folder_of(path)), heaps_(heaps) {
   const std::string session_path = folder_ / raw::kSessionFile;
   const MappedFile file(session_path);
   if (file.bytes().size() >= raw::kHeaderBytes)
@@ -203,6 +205,22 @@ std::uint64_t RawRecording::count_unfollowed_spawns() const {
   return spawned > followed ? spawned - followed : 0;
 }
 
+void RawRecording::add_heaps(std::optional<int> pid, FunctionNames& names, Profile& profile) {
+  std::optional<RawHeaps> uncollected;
+  if (heaps_ == nullptr) {
+    uncollected.emplace(folder_, session_, false).find_new_images();
+    uncollected->read(kEndOfTime);
+  }
+  RawHeaps& heaps = uncollected ? *uncollected : *heaps_;
+  RecordedHeap recorded(files_, names, profile);
+  for (const auto& image : images_) {
+    if (pid && image->header().pid != *pid) continue;
+    if (auto heap = heaps.heap_of(image->path(), profile.warnings))
+      recorded.add(*image, std::move(*heap));
+  }
+  std::move(recorded).finish();
+}
+
 Profile RawRecording::read(std::optional<int> pid) {
   if (images_.empty()) throw Error("{}: holds no recorded process", folder_.string());
   Profile profile = describe_session();
@@ -210,6 +228,7 @@ Profile RawRecording::read(std::optional<int> pid) {
   for (const auto& image : images_) {
     if (!pid || image->header().pid == *pid) add_image(*image, names, profile);
   }
+  if (session_.heap != 0) add_heaps(pid, names, profile);
   names.finish();
   add_warning(profile.warnings, "unfollowed_program", count_unfollowed_spawns(), kUnfollowed);
   add_profile_warnings(session_, profile);

@@ -13,13 +13,16 @@
 
 namespace stint {
 
+class RawHeaps;
+
 // Whether `path` is a session folder, or a file in one.
 bool is_raw_recording(const std::filesystem::path& path);
 
 class RawRecording {
  public:
   // Throws if the session's header is unusable.
-  explicit RawRecording(const std::filesystem::path& path);
+  // Only the collector has `heaps`; others can read the heap only if it never ran.
+  explicit RawRecording(const std::filesystem::path& path, RawHeaps* heaps = nullptr);
 
   // The recorded processes, in order of their start.
   std::vector<int> pids() const;
@@ -30,10 +33,12 @@ class RawRecording {
  private:
   raw::Ticks end_of(const RawImage& image, Profile& profile) const;
   void add_image(const RawImage& image, FunctionNames& names, Profile& profile);
+  void add_heaps(std::optional<int> pid, FunctionNames& names, Profile& profile);
   Profile describe_session() const;
   std::uint64_t count_unfollowed_spawns() const;
 
   std::filesystem::path folder_;
+  RawHeaps* heaps_;
   raw::Session session_{};
   std::string command_;
   std::vector<std::unique_ptr<RawImage>> images_;  // By start.

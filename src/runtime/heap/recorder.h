@@ -1,0 +1,206 @@
+// Records one call of the allocator. All of the usual path is inlined into each entry point.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "runtime/heap/allocator.h"
+#include "runtime/heap/lane.h"
+#include "runtime/heap/stacks.h"
+#include "runtime/session.h"
+
+namespace stint::runtime {
+
+// A thread's state. Like its Thread, it passes to a later thread once this one has gone.
+struct HeapThread {
+  Lane lane;
+  Thread* thread;
+  std::uint64_t collector_round;  // In which it last logged the time.
+  std::uint32_t random;
+  std::array<std::uint8_t, 32> certain_timings;  // So far, by HeapCode.
+  std::int32_t id;
+  std::uint64_t unloads;
+  Stacks stacks;
+};
+
+struct HeapCaller {
+  // While the thread is in an entry point: where its return address lies, and what that is.
+  Address entry_slot;
+  Address entry_pc;
+  bool is_in_allocator;
+  std::uint64_t epoch;  // `state` may be used while this equals *heap_epoch.
+  HeapThread* state;
+  std::uint64_t failures_of_new;
+};
+extern constinit thread_local HeapCaller heap_caller;
+
+// Changes when threads must look at their state again: the log has stopped, or a library has gone.
+// The kernel zeroes it in a forked child, however that was made.
+extern std::atomic<std::uint64_t>* heap_epoch;
+extern std::atomic<bool> has_several_lanes;
+
+// Null if the call is not to be recorded.
+HeapThread* enter_heap_slowly(Address sp);
+void stop_heap_log();
+
+// The monotonic clock keeps the order by itself.
+[[gnu::always_inline]] inline raw::Ticks ordered_now() {
+  if (session.clock_source != raw::ClockSource::cycle_counter) [[unlikely]] {
+    return now();
+  }
+  return raw::read_cycle_counter_in_order();
+}
+
+// A release is logged before the allocator sees it, and an allocation after the allocator made it.
+// So whenever an address passes between threads, the log has its events in the right order.
+class HeapCall {
+ public:
+  [[gnu::always_inline]] HeapCall(raw::HeapCode code, unwind::Registers caller)
+      : code_(code), caller_(caller), state_(heap_caller.state) {
+    if (heap_caller.entry_slot != 0 ||
+        heap_caller.epoch != heap_epoch->load(std::memory_order_relaxed)) [[unlikely]] {
+      state_ = enter_heap_slowly(caller.sp);
+      if (state_ == nullptr) return;
+    }
+    heap_caller.entry_pc = caller.pc;
+    heap_caller.entry_slot = caller.sp - kWordBytes;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+  HeapCall(const HeapCall&) = delete;
+  HeapCall& operator=(const HeapCall&) = delete;
+  [[gnu::always_inline]] ~HeapCall() {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (state_ != nullptr) heap_caller.entry_slot = 0;
+  }
+
+  bool is_recorded() const { return state_ != nullptr; }
+
+  // Calls `void* allocate()` without logging it yet. Only for a call that is recorded.
+  template <typename Allocate>
+  [[gnu::always_inline]] void* attempt(std::size_t bytes, Allocate allocate) {
+    timing_ = choose_timing(bytes);
+    return run(allocate);
+  }
+
+  [[gnu::always_inline]] void log_allocation(void* block, std::size_t size, std::size_t bytes,
+                                             std::uint64_t argument) {
+    const std::size_t usable =
+        block != nullptr && allocator.usable_size != nullptr ? allocator.usable_size(block) : 0;
+    const std::uint32_t stack = stack_number(true);
+    const std::size_t slack = allocator.usable_size != nullptr ? usable + 1 - bytes : 0;
+    const bool is_large =
+        size > raw::HeapRecord::kLargestSize || slack > raw::HeapRecord::kLargestSlack;
+    log(is_large ? raw::HeapRecord::of(code_, stack).bits | raw::HeapRecord::kIsLarge
+                 : raw::HeapRecord::of(code_, stack, size, slack).bits,
+        address_of(block), argument, size, usable);
+  }
+
+  [[gnu::always_inline]] void log_resize_begun(void* block) {
+    log(raw::HeapRecord::of(raw::HeapCode::resize_begun, stack_number(false)).bits,
+        address_of(block));
+  }
+
+  // Only for a call that is recorded.
+  [[gnu::always_inline]] void release(void* block) {
+    log(raw::HeapRecord::of(code_, stack_number(false)).bits, address_of(block));
+    timing_ = choose_timing(0);
+    run([block] {
+      allocator.free(block);
+      return nullptr;
+    });
+    if (timing_ != 0) [[unlikely]] {
+      log(raw::HeapRecord::of(raw::HeapCode::release_timed, 0).bits, 0);
+    }
+  }
+
+ private:
+  // Rare functions and large blocks would be poorly estimated, and cost little to time.
+  static constexpr std::uint8_t kCertainTimings = 255;
+  static constexpr std::size_t kAlwaysTimedBytes = std::size_t{64} * 1024;
+
+  [[gnu::always_inline]] std::uint64_t choose_timing(std::size_t bytes) {
+    std::uint8_t& certain = state_->certain_timings[static_cast<std::size_t>(code_)];
+    if (certain < kCertainTimings || bytes >= kAlwaysTimedBytes) [[unlikely]] {
+      if (certain < kCertainTimings && !session.time_all) ++certain;
+      return raw::HeapRecord::kHasDuration;
+    }
+    state_->random = state_->random * 1664525 + 1013904223;
+    return state_->random <= ~std::uint32_t{0} / raw::kHeapTimingOdds
+               ? raw::HeapRecord::kHasDuration | raw::HeapRecord::kTimedAtRandom
+               : 0;
+  }
+
+  template <typename Call>
+  [[gnu::always_inline]] void* run(Call call) {
+    void* result;
+    heap_caller.is_in_allocator = true;
+    if (timing_ == 0) [[likely]] {
+      result = call();
+    } else {
+      const raw::Ticks start = ordered_now();
+      result = call();
+      duration_ = ordered_now() - start;
+    }
+    heap_caller.is_in_allocator = false;
+    return result;
+  }
+
+  // A release names only its caller, unless every event is being kept.
+  [[gnu::always_inline]] std::uint32_t stack_number(bool allocates) {
+    if (session.heap_without_stacks) return 0;
+    return allocates || session.heap_events
+               ? state_->stacks.whole(caller_, *state_->thread, state_->lane)
+               : state_->stacks.innermost(caller_.pc, state_->lane);
+  }
+
+  [[gnu::always_inline]] void log(std::uint64_t record, Address address, std::uint64_t argument = 0,
+                                  std::size_t size = 0, std::size_t usable = 0) {
+    std::uint64_t* const first = state_->lane.reserve(raw::HeapRecord::kMostCallWords);
+    if (first == nullptr) [[unlikely]] {
+      stop_heap_log();
+      return;
+    }
+    std::uint64_t* next = first + 1;
+    *next++ = address;
+    // A single lane is in order as it is, and needs the time only now and then.
+    const std::uint64_t round = __atomic_load_n(&heap_log->collector_rounds, __ATOMIC_RELAXED);
+    if (has_several_lanes.load(std::memory_order_relaxed) || round != state_->collector_round ||
+        timing_ != 0) {
+      state_->collector_round = round;
+      record |= raw::HeapRecord::kHasTime | timing_;
+      *next++ = ordered_now();
+    }
+    if (argument != 0) {
+      record |= raw::HeapRecord::kHasArgument;
+      *next++ = argument;
+    }
+    if (timing_ != 0) *next++ = duration_;
+    if ((record & raw::HeapRecord::kIsLarge) != 0) {
+      *next++ = size;
+      *next++ = usable;
+    }
+    *first = record;
+    state_->lane.commit(next);
+  }
+
+  raw::HeapCode code_;
+  unwind::Registers caller_;
+  HeapThread* state_;
+  std::uint64_t timing_ = 0;  // The record's flags for it.
+  raw::Ticks duration_ = 0;
+};
+
+[[gnu::always_inline]] inline void record_release(raw::HeapCode code, void* block) {
+  if (is_from_pool(block)) [[unlikely]] {
+    return;
+  }
+  HeapCall call(code, caller_registers());
+  if (call.is_recorded()) [[likely]] {
+    call.release(block);
+  } else if (allocator.free != nullptr) {
+    allocator.free(block);
+  }
+}
+
+}  // namespace stint::runtime

@@ -1,0 +1,107 @@
+// Reads the heap log of one program image (format/heap_log.h) while it is being written.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "format/heap_log.h"
+#include "model/heap_events.h"
+
+namespace stint {
+
+// A node in the tree of an image's stacks, before they have names.
+struct RawHeapStack {
+  StackId parent = kNoStack;
+  raw::Ref scope_name = 0;  // If set, it is a scope, and `code` is where that began.
+  raw::HeapLogFrame code{};
+  bool operator==(const RawHeapStack&) const = default;
+};
+
+// A mapping of a raw file that follows its growth.
+class GrowingImage {
+ public:
+  GrowingImage(const std::string& path, bool is_writable);
+  GrowingImage(const GrowingImage&) = delete;
+  GrowingImage& operator=(const GrowingImage&) = delete;
+  ~GrowingImage();
+
+  // Null unless it lies wholly in the part that is in use. It moves with the next call.
+  template <typename Record>
+  Record* at(raw::FileOffset offset) {
+    const bool is_there = offset % alignof(Record) == 0 && offset < file_bytes_ &&
+                          (offset + sizeof(Record) <= used_bytes_ || grow(offset + sizeof(Record)));
+    return is_there ? reinterpret_cast<Record*>(bytes_ + offset) : nullptr;
+  }
+
+ private:
+  bool grow(std::size_t wanted);
+
+  char* bytes_ = nullptr;
+  std::size_t mapped_bytes_ = 0;
+  std::size_t used_bytes_ = 0;
+  std::size_t file_bytes_ = 0;
+};
+
+class HeapLogReader {
+ public:
+  using Sink = std::function<void(std::span<const HeapEvent>)>;
+
+  // A collector lets the program use again the pages that it has read.
+  HeapLogReader(const std::string& path, const raw::Session& session, bool is_collector);
+
+  // Null until the program has written them.
+  const raw::Image* image();
+  const raw::HeapLog* log() { return writable_log(); }
+
+  // Passes on, in order, the events up to `until`, which must have been read from the clock before
+  // this call. Whatever led to such an event was logged before it, so none can turn up later.
+  void read(raw::Ticks until, const Sink& sink);
+
+  std::vector<RawHeapStack>& stacks() { return stacks_; }
+  bool is_damaged() const { return is_damaged_; }
+
+ private:
+  struct Lane {
+    raw::FileOffset page = 0;
+    std::size_t word = 0;
+    raw::Ticks time = 0;  // Of its next event, once that has been seen.
+    std::int32_t thread = 0;
+    HeapFunction last_function = HeapFunction::free;
+    std::vector<StackId> stacks = {kNoStack};  // By the lane's numbers.
+    std::vector<StackId> last_path = {};       // The stack defined last, outermost first.
+  };
+
+  raw::HeapLog* writable_log();
+  void find_new_lanes();
+  // Both return whether they stopped at an event later than `until`.
+  bool read_lane(Lane& lane, raw::Ticks until);
+  bool read_words(Lane& lane, std::span<const std::uint64_t> words, raw::Ticks until);
+  const std::uint64_t* read_call(Lane& lane, const std::uint64_t* next);
+  void define_stack(Lane& lane, std::uint32_t number, std::span<const raw::HeapLogFrame> frames);
+  void note_round();
+  void flush();
+
+  GrowingImage file_;
+  const raw::Session& session_;
+  bool is_collector_;
+  bool is_damaged_ = false;
+  double ns_per_tick_;
+  raw::Ticks clock_cost_ = 0;
+  raw::Ticks latest_ticks_ = 0;
+  Cost latest_time_ = 0;
+  raw::FileOffset newest_lane_ = 0;
+  std::vector<Lane> lanes_;
+  std::vector<RawHeapStack> stacks_;
+  absl::flat_hash_map<std::tuple<StackId, raw::Ref, raw::Ref, std::uint64_t>, StackId> stack_ids_;
+  const Sink* sink_ = nullptr;
+  std::array<HeapEvent, 256> batch_;
+  std::size_t batched_ = 0;
+};
+
+}  // namespace stint
