@@ -53,7 +53,7 @@ void calibrate_once(Thread& thread, raw::HookKind hook) {
 }
 
 // This runs before libc's own constructor, so getenv does not work yet.
-[[gnu::constructor(101)]] void start_recording(int argc, char** argv, char** environment) {
+[[gnu::constructor(102)]] void start_recording(int argc, char** argv, char** environment) {
   find_exec_functions();
   find_fork_functions();
   find_jump_functions();

@@ -194,7 +194,7 @@ void RecordedHeap::finish() && {
   if (unlisted_.empty() || profile_.processes.empty()) return;
   if (profile_.threads.empty()) profile_.threads.emplace_back().id = profile_.processes.front().id;
   for (const FunctionId function : unlisted_)
-    profile_.threads.front().functions.push_back({function, 0, {}});
+    profile_.threads.front().nodes.push_back({.function = function});
 }
 
 }  // namespace stint

@@ -33,6 +33,15 @@ struct Allocator {
 // Filled in by find_allocator().
 extern Allocator allocator;
 
+// From the chunk's header. malloc_usable_size also reads that of the next chunk, and so misses the
+// cache where the program would not.
+inline std::size_t usable_size_in_glibc(const void* block) {
+  constexpr Address kIsMapped = 2;
+  constexpr Address kFlags = 7;
+  const Address header = word_at(address_of(block) - kWordBytes);
+  return (header & ~kFlags) - ((header & kIsMapped) != 0 ? 2 : 1) * kWordBytes;
+}
+
 // Does nothing after its first call.
 void find_allocator();
 extern bool allocator_is_found;

@@ -53,8 +53,14 @@ void note_unloaded_code() {
   if (*heap_epoch != 0) *heap_epoch = ++last_epoch;
 }
 
-[[gnu::constructor]] void start_heap_recording() {
+// These two enclose the start of the rest of the runtime, which also looks up symbols.
+[[gnu::constructor(101)]] void prepare_heap_recording() {
   find_allocator();
+  is_looking_up = true;
+}
+
+[[gnu::constructor]] void start_heap_recording() {
+  is_looking_up = false;
   void* page = is_recording() && session.heap ? map_pages(kPageBytes) : nullptr;
   has_started = true;
   if (page == nullptr) return;

@@ -85,10 +85,9 @@ class HeapCall {
 
   [[gnu::always_inline]] void log_allocation(void* block, std::size_t size, std::size_t bytes,
                                              std::uint64_t argument) {
-    const std::size_t usable =
-        block != nullptr && allocator.usable_size != nullptr ? allocator.usable_size(block) : 0;
+    const std::size_t usable = block != nullptr ? usable_size(block) : 0;
     const std::uint32_t stack = stack_number(true);
-    const std::size_t slack = allocator.usable_size != nullptr ? usable + 1 - bytes : 0;
+    const std::size_t slack = usable != 0 ? usable + 1 - bytes : 0;
     const bool is_large =
         size > raw::HeapRecord::kLargestSize || slack > raw::HeapRecord::kLargestSlack;
     log(is_large ? raw::HeapRecord::of(code_, stack).bits | raw::HeapRecord::kIsLarge
@@ -144,6 +143,15 @@ class HeapCall {
     }
     heap_caller.is_in_allocator = false;
     return result;
+  }
+
+  [[gnu::always_inline]] static std::size_t usable_size(void* block) {
+    if (allocator.is_glibc) return usable_size_in_glibc(block);
+    if (allocator.usable_size == nullptr) return 0;
+    heap_caller.is_in_allocator = true;  // tcmalloc's may allocate.
+    const std::size_t usable = allocator.usable_size(block);
+    heap_caller.is_in_allocator = false;
+    return usable;
   }
 
   // A release names only its caller, unless every event is being kept.

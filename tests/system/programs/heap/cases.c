@@ -2,7 +2,6 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
@@ -74,7 +73,6 @@ static void* free_it(void* block) {
 }
 
 SITE void free_elsewhere(void) {
-  mallopt(M_ARENA_MAX, 1);
   for (int i = 0; i < 300; ++i) {
     pthread_t thread;
     load(24);
