@@ -19,3 +19,16 @@ stint_unit_tests(support stint_support)
 stint_unit_tests(analysis stint_analysis)
 stint_unit_tests(report stint_report)
 stint_unit_tests(record stint_record)
+stint_unit_tests(export stint_export stint_import)
+
+# stint_fuzz_target(NAME [LIBRARY...]) is fuzz/NAME.cpp, which only scripts/fuzz builds.
+function(stint_fuzz_target name)
+  add_executable(${name}_fuzzer EXCLUDE_FROM_ALL fuzz/${name}.cpp)
+  target_include_directories(${name}_fuzzer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name}_fuzzer PRIVATE ${ARGN} -fsanitize=fuzzer)
+endfunction()
+
+stint_fuzz_target(call_trace stint_import)
+stint_fuzz_target(chrome stint_import)
+stint_fuzz_target(coreprof stint_import)
+stint_fuzz_target(folded stint_import)
