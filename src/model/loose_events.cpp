@@ -52,17 +52,16 @@ class LooseEvents::Delivery {
     if (record.kind == Kind::complete) {
       completes_.push_back(record);
     } else if (record.kind == Kind::begin) {
-      begins_.push_back(record);
+      held_.push_back(record);
+      last_begun_ = function;
       if (early_ends_.empty() || function_of(early_ends_.back()) != function) return;
-      give_all(thread, begins_);
-      give(thread, early_ends_.back());
+      give_empty_call(thread, early_ends_.back());
       early_ends_.pop_back();
     } else if (record.kind != Kind::end) {
-      give(thread, record);
-    } else if (!begins_.empty() &&
-               (function == Builder::kAnyFunction || function == function_of(begins_.back()))) {
-      give_all(thread, begins_);
-      give(thread, record);
+      if (held_.empty() && completes_.empty()) return give(thread, record);
+      held_.push_back(record);
+    } else if (last_begun_ && (function == Builder::kAnyFunction || function == *last_begun_)) {
+      give_empty_call(thread, record);
     } else if (builder_.can_leave(thread, function)) {
       give(thread, record);
     } else {
@@ -76,18 +75,29 @@ class LooseEvents::Delivery {
         return a.extent != b.extent ? a.extent > b.extent : a.offset < b.offset;
       });
     }
-    auto begin = begins_.begin();
+    auto next = held_.begin();
     for (const Record& complete : completes_) {
-      while (begin != begins_.end() && begin->extent >= complete.extent) give(thread, *begin++);
+      const auto comes_first = [&](const Record& held) {
+        return held.kind == Kind::begin ? held.extent >= complete.extent
+                                        : held.offset < complete.offset;
+      };
+      while (next != held_.end() && comes_first(*next)) give(thread, *next++);
       give(thread, complete);
     }
-    while (begin != begins_.end()) give(thread, *begin++);
-    begins_.clear();
+    while (next != held_.end()) give(thread, *next++);
+    held_.clear();
+    last_begun_.reset();
     completes_.clear();
     give_all(thread, early_ends_);
   }
 
  private:
+  void give_empty_call(ThreadId thread, const Record& end) {
+    give_all(thread, held_);
+    last_begun_.reset();
+    give(thread, end);
+  }
+
   void give_all(ThreadId thread, std::vector<Record>& records) {
     for (const Record& record : records) give(thread, record);
     records.clear();
@@ -105,7 +115,8 @@ class LooseEvents::Delivery {
   const LooseEvents& events_;
   Builder& builder_;
   Timestamp time_ = 0;
-  std::vector<Record> begins_;
+  std::vector<Record> held_;  // Begins, and the marks and counters that follow a start.
+  std::optional<FunctionId> last_begun_;
   std::vector<Record> completes_;
   std::vector<Record> early_ends_;  // With nothing to close so far.
 };
