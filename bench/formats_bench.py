@@ -101,7 +101,7 @@ def exports(bench: Bench, folder: Path, trace: Path) -> None:
 
 
 def run(bench: Bench) -> None:
-    megabytes, orders = (100, 1500) if bench.options.quick else (1000, 15_000)
+    megabytes, orders = (100, 320) if bench.options.quick else (1000, 3200)
     recording = uftrace_recording(bench, orders) if shutil.which("uftrace") else None
     imports(bench, megabytes, recording[1] if recording else None)
     small_imports(bench)
