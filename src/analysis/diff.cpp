@@ -11,6 +11,7 @@
 #include "analysis/heap_diff.h"
 #include "analysis/matching.h"
 #include "analysis/profile_sum.h"
+#include "analysis/thread_sum.h"
 #include "support/error.h"
 
 namespace stint {
@@ -26,6 +27,20 @@ bool has_counts(const Profile& profile) {
 
 bool has_elapsed_time(const Profile& profile) {
   return profile.calibration && profile.clock == Clock::wall && !profile.spread;
+}
+
+bool is_sampled(const Profile& profile) {
+  return std::ranges::any_of(profile.threads,
+                             [](const Thread& of) { return of.sample_period > 0; });
+}
+
+// A recording without samples leaves the time of library code in its callers.
+Profile without_sampled_frames(Profile profile) {
+  for (Thread& thread : profile.threads) {
+    thread = fold_into_callers(
+        thread, [&](NodeId id) { return !profile.functions[thread.nodes[id].function].counted; });
+  }
+  return profile;
 }
 
 // Takes the machine's speed and load out of both sides, and leaves the paths in `diff`.
@@ -186,7 +201,12 @@ Diff diff_profiles(const Profile& before, const Profile& after) {
   const bool has_times = !before.threads.empty() && !after.threads.empty();
   const bool has_heaps = before.heap && after.heap;
   if (!has_times && !has_heaps) throw Error("the two files have no measure in common");
-  if (has_times) diff_times(before, after, diff);
+  if (has_times && before.calibration && after.calibration &&
+      is_sampled(before) != is_sampled(after)) {
+    diff_times(without_sampled_frames(before), without_sampled_frames(after), diff);
+  } else if (has_times) {
+    diff_times(before, after, diff);
+  }
   if (has_heaps) diff_heaps(before, after, diff);
   add_diff_warnings(before, after, diff);
   return diff;

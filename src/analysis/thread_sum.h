@@ -25,4 +25,20 @@ class ThreadSum {
   absl::flat_hash_map<FunctionId, std::size_t> functions_;
 };
 
+// Makes each node that `is_folded(id)` part of its parent: it is no call, its time is the parent's
+// own, and its callees are the parent's.
+template <typename IsFolded>
+Thread fold_into_callers(Thread thread, IsFolded is_folded) {
+  for (NodeId id = 0; id < thread.nodes.size(); ++id) {
+    Node& node = thread.nodes[id];
+    if (node.parent == kNoParent || !is_folded(id)) continue;
+    node.function = thread.nodes[node.parent].function;
+    node.parent = thread.nodes[node.parent].parent;
+    node.calls = node.open_calls = 0;
+  }
+  ThreadSum sum;
+  sum.add(thread);
+  return std::move(sum).finish();
+}
+
 }  // namespace stint

@@ -46,19 +46,15 @@ struct Renaming {
 
 // A .part or .cold beneath its own function is no call, and becomes one node with it.
 Thread with_clones_folded(Thread thread, const std::vector<Renaming>& renamings) {
+  std::vector<bool> continues;
   for (Node& node : thread.nodes) {
     const Renaming& renaming = renamings[node.function];
     node.function = renaming.id;
-    if (renaming.is_part && node.parent != kNoParent &&
-        thread.nodes[node.parent].function == node.function) {
-      node.parent = thread.nodes[node.parent].parent;
-      node.calls = node.open_calls = 0;
-    }
+    continues.push_back(renaming.is_part && node.parent != kNoParent &&
+                        thread.nodes[node.parent].function == node.function);
   }
   for (FunctionCalls& calls : thread.functions) calls.function = renamings[calls.function].id;
-  ThreadSum sum;
-  sum.add(thread);
-  return std::move(sum).finish();
+  return fold_into_callers(std::move(thread), [&](NodeId id) { return continues[id]; });
 }
 
 }  // namespace

@@ -156,3 +156,8 @@ def test_the_straggler_of_a_hybrid_program_is_named(stint, tmp_path, outside):
     assert functions["step [OpenMP region at line 15]"]["members"] == 3
     assert "Straggler rank 2" in stint("report", "job.stint").stdout
     assert len(stint.json("report", "job.stint", "--spread", "threads")["spread"]["members"]) >= 6
+
+
+def test_a_file_of_version_1_still_opens(stint):
+    rows = rows_of(stint, PROGRAMS.parents[1] / "fuzz/seeds/profile_file/version1.stint")
+    assert (rows["main"]["total"], rows["parse"]["self"]) == (8, 6)
