@@ -1,12 +1,12 @@
 #include "analysis/spread.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <numeric>
 #include <tuple>
 
 #include "analysis/flat.h"
+#include "model/libraries.h"
 
 namespace stint {
 namespace {
@@ -16,23 +16,10 @@ constexpr double kStragglerOverMean = 1.05;
 // What a frame's time counts as. A system frame counts as its caller does.
 enum class Activity : std::uint8_t { compute, mpi, openmp, system };
 
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
-}
-
 Activity activity_of(const Function& function) {
-  const std::string_view library = file_name(function.module);
-  if (starts_with_any(function.name, {"MPI_", "PMPI_"}) ||
-      starts_with_any(library, {"libmpi.", "libmpi_", "libmpich", "libopen-pal.", "mca_"})) {
-    return Activity::mpi;
-  }
-  if (starts_with_any(function.name, {"GOMP_", "__kmp"}) ||
-      starts_with_any(library, {"libgomp.", "libomp.", "libiomp5."})) {
-    return Activity::openmp;
-  }
-  return starts_with_any(library, {"libc.", "libpthread.", "linux-vdso.", "[vdso]"})
-             ? Activity::system
-             : Activity::compute;
+  if (is_in_mpi(function)) return Activity::mpi;
+  if (is_in_openmp_runtime(function)) return Activity::openmp;
+  return is_in_c_library(function) ? Activity::system : Activity::compute;
 }
 
 class MemberSpreads {

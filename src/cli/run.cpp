@@ -77,6 +77,9 @@ int run_recorded(const RunSettings& settings) {
   if (settings.repeat < 1 || settings.repeat > kMostRuns) {
     throw Error("--repeat: give a number from 1 to {}", kMostRuns);
   }
+  if (settings.repeat > 1 && settings.timeline) {
+    throw Error("a timeline is that of one run; leave out --repeat or --timeline");
+  }
   const RecordOptions options = record_options(settings);
   if (!settings.in_place.empty()) return record_in_place(settings.in_place, options);
   if (settings.repeat == 1) return record_child(options).status;

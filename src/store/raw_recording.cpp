@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "store/raw_heap_names.h"
+#include "store/raw_spinning.h"
 #include "store/raw_tree.h"
 #include "store/raw_waits.h"
 #include "store/raw_warnings.h"
@@ -230,6 +231,7 @@ Profile RawRecording::read(std::optional<int> pid) {
   }
   if (session_.heap != 0) add_heaps(pid, names, profile);
   names.finish();
+  count_spinning_as_waiting(profile);
   add_warning(profile.warnings, "unfollowed_program", count_unfollowed_spawns(), kUnfollowed);
   add_profile_warnings(session_, profile);
   return profile;

@@ -47,7 +47,8 @@ class Symbolizer::Tables {
 
   bool lines_are_costly() const {
     const ElfFile::Section* info = debug_file_ ? debug_file_->section(".debug_info") : nullptr;
-    return info != nullptr && (info->header.sh_flags & SHF_COMPRESSED) != 0;
+    return info != nullptr && (info->header.sh_flags & SHF_COMPRESSED) != 0 &&
+           (path_.starts_with("/lib") || path_.starts_with("/usr/lib"));
   }
 
   std::optional<Warning> problem() const {

@@ -44,8 +44,8 @@ class Symbolizer {
   // For a return address, ask for the address before it.
   std::vector<SourceLine> lines_at(std::uint64_t address);
 
-  // Whether files and lines would come from a separate, compressed file, as those of a
-  // distribution's libraries do. The first one then costs a tenth of a second or more.
+  // Whether it is a system library with a compressed debug file, which the first file or line
+  // would have to inflate.
   bool lines_are_costly();
   // Set if the file is missing or is another build, and no copy of the right one was found.
   std::optional<Warning> problem() const;

@@ -161,3 +161,11 @@ def test_the_straggler_of_a_hybrid_program_is_named(stint, tmp_path, outside):
 def test_a_file_of_version_1_still_opens(stint):
     rows = rows_of(stint, PROGRAMS.parents[1] / "fuzz/seeds/profile_file/version1.stint")
     assert (rows["main"]["total"], rows["parse"]["self"]) == (8, 6)
+
+
+def test_a_gate_on_allocations_names_the_stack(stint, record_calls):
+    record_calls("old", 100, "--heap", "--repeat", 2)
+    record_calls("new", 103, "--heap")
+    gate = ["--measure", "allocations", "--function", "leaf", "--fail-above"]
+    stint("diff", "old", "new", *gate, 4)
+    assert "leaf ← main" in stint("diff", "old", "new", *gate, 2, status=1).stdout

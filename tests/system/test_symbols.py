@@ -55,7 +55,7 @@ def stripped(compile_program, tmp_path):
     program = two_files(compile_program)
     (tmp_path / "symbols").mkdir()
     debug_file = tmp_path / "symbols/app.debug"
-    tool("objcopy", "--only-keep-debug", "--compress-debug-sections=none", program, debug_file)
+    tool("objcopy", "--only-keep-debug", "--compress-debug-sections", program, debug_file)
     tool("strip", program, "-o", tmp_path / "app")
     return tmp_path / "app", debug_file
 
@@ -153,3 +153,14 @@ def test_huge_names_are_whole_and_as_cxxfilt_prints_them(stint, compile_program,
     expected = sorted(tool("c++filt", "--no-recurse-limit", *symbols).splitlines())
     assert len(expected[0]) > 100_000
     assert [row[0] for row in recorded(stint, program) if row[0] != "main"] == expected
+
+
+@each_compiler
+def test_an_openmp_region_is_named_and_its_barrier_waits(stint, compile_program, build):
+    program = compile_program("symbols/region.c", build, "-fopenmp")
+    rows = recorded(stint, program, OMP_WAIT_POLICY="active")
+    assert ("uneven [OpenMP region at line 6]", 2) in [row[:2] for row in rows]
+    runtime = [
+        row for row in stint.json("report", "run.stint")["functions"] if "omp.so" in row["module"]
+    ]
+    assert sum(row["waiting"] for row in runtime) == sum(row["self"] for row in runtime) > 0

@@ -4,7 +4,10 @@
 
 static volatile long sink;
 
-__attribute__((noinline)) void leaf(void) { ++sink; }
+__attribute__((noinline)) void leaf(void) {
+  void* volatile block = malloc(1);
+  free(block);
+}
 __attribute__((noinline)) void steady(void) { --sink; }
 
 int main(int argc, char** argv) {
