@@ -48,14 +48,15 @@ void steady_sides(DiffSide& before, DiffSide& after, bool recorded, Diff& diff) 
   JointPaths joint;
   const std::vector<RunPace> old_paces = before.add_paths(joint, &PathChange::self_before, after);
   const std::vector<RunPace> new_paces = after.add_paths(joint, &PathChange::self_after, before);
+  if (recorded) {
+    const Drift drift = estimate_drift(old_paces, new_paces, joint.paths.size());
+    diff.drift = drift.factor;
+    // A program that starts more threads than there are processors preempts itself.
+    const auto [fewer, more] = std::minmax({before.concurrency(), after.concurrency()});
+    before.steady(drift.before, more < fewer * kSameConcurrency, joint, &PathChange::self_before);
+    after.steady(drift.after, more < fewer * kSameConcurrency, joint, &PathChange::self_after);
+  }
   diff.paths = std::move(joint.paths);
-  if (!recorded) return;
-  const Drift drift = estimate_drift(old_paces, new_paces, diff.paths.size());
-  diff.drift = drift.factor;
-  // A program that starts more threads than there are processors preempts itself.
-  const auto [fewer, more] = std::minmax({before.concurrency(), after.concurrency()});
-  before.steady(drift.before, more < fewer * kSameConcurrency);
-  after.steady(drift.after, more < fewer * kSameConcurrency);
 }
 
 FunctionChange compare_function(const DiffSide::FunctionReadings& before,

@@ -67,7 +67,8 @@ struct FunctionChange {
   bool changed() const { return time_changed || calls.significant(); }
 };
 
-// A call path of either profile, for a differential flame graph. Times are means, as measured.
+// A call path of either profile, for a differential flame graph. Times are means, less what the
+// machine's speed and load explain.
 struct PathChange {
   NodeId parent = kNoParent;   // Always below the path's own index.
   std::uint32_t function = 0;  // An index into Diff::functions.

@@ -125,7 +125,8 @@ double DiffSide::concurrency() const {
   return span > 0 ? std::max(busy / span, 1.0) : 1;
 }
 
-void DiffSide::steady(const std::vector<double>& paces, bool without_preemption) {
+void DiffSide::steady(const std::vector<double>& paces, bool without_preemption, JointPaths& joint,
+                      double PathChange::*self) {
   for (std::size_t index = 0; index < runs_.size(); ++index) {
     std::vector<Thread> copies(runs_[index].threads.size());
     std::vector<const Thread*> steadied;
@@ -133,6 +134,7 @@ void DiffSide::steady(const std::vector<double>& paces, bool without_preemption)
       Thread& copy = copies[steadied.size()];
       steadied.push_back(&copy);
       copy.nodes = thread->nodes;
+      std::vector<NodeId> paths;
       for (Node& node : copy.nodes) {
         const Cost preempted = preempted_of(node);
         const auto busy =
@@ -141,6 +143,9 @@ void DiffSide::steady(const std::vector<double>& paces, bool without_preemption)
             std::llround(busy - busy / paces[index]) + (without_preemption ? preempted : 0);
         node.self -= removed;
         runs_[index].removed += in_units(removed);
+        const NodeId parent = node.parent == kNoParent ? kNoParent : paths[node.parent];
+        paths.push_back(joint.ids.at({parent, ids_[node.function]}));
+        joint.paths[paths.back()].*self -= in_units(removed) / static_cast<double>(runs_.size());
       }
     }
     for (const FlatRow& row : flat_profile(steadied)) {

@@ -39,7 +39,9 @@ class DiffSide {
   // How many threads wanted a processor at once, on average; at least 1.
   double concurrency() const;
   // Divides each run's running time by its pace, and may leave out the time it spent preempted.
-  void steady(const std::vector<double>& paces, bool without_preemption);
+  // What that removes also comes off `self` of each path.
+  void steady(const std::vector<double>& paces, bool without_preemption, JointPaths& joint,
+              double PathChange::*self);
 
   const FunctionReadings& function(FunctionId id) const { return functions_[id]; }
   std::vector<Reading> time() const;

@@ -59,6 +59,11 @@ void write_diff_html(const DiffReport& report, OutputFile& out) {
     if (report.diff.paths.empty()) return;
     page.view("flame", "Flame graph", [&] {
       write_flame_block(page, "", {[&] { return differential_flame(page, report.diff); }});
+      if (report.diff.time_is_elapsed) {
+        page.note(
+            "Like the changes in the summary, the flame graph leaves out what the machine's speed "
+            "and load explain.");
+      }
     });
   };
   write_page(parts.sides, "", views, out);
