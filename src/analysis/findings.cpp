@@ -7,6 +7,10 @@ namespace {
 
 constexpr double kLargeShare = 0.1;
 
+Cost preempted_time(const Figures& figures) {
+  return figures.waiting[static_cast<std::size_t>(WaitKind::preempted)];
+}
+
 // The row with the highest score above 0.
 template <typename Score>
 const FlatRow* best_row(std::span<const FlatRow> flat, Score score) {
@@ -66,17 +70,23 @@ const FlatRow* outlier_row(const Profile& profile, Threads threads, std::span<co
 
 }  // namespace
 
+Cost blocked_time(const Figures& figures) {
+  return figures.all_waiting() - preempted_time(figures);
+}
+
 Findings find_findings(const Profile& profile, Threads threads, std::span<const FlatRow> flat) {
   constexpr std::uint64_t kManyCalls = 1'000'000;
   double whole = 0;
   double waiting = 0;
+  Cost preempted = 0;
   for (const FlatRow& row : flat) {
     whole += static_cast<double>(row.self);
-    waiting += static_cast<double>(row.all_waiting());
+    waiting += static_cast<double>(blocked_time(row));
+    preempted += preempted_time(row);
   }
   if (whole <= 0) return {};
   const auto waited = [&](const FlatRow& row) {
-    return waiting >= kLargeShare * whole ? row.all_waiting() : 0;
+    return waiting >= kLargeShare * whole ? blocked_time(row) : 0;
   };
   const auto many_calls = [&](const FlatRow& row) {
     return row.calls() >= kManyCalls * profile.runs ? row.calls() : 0;
@@ -84,6 +94,7 @@ Findings find_findings(const Profile& profile, Threads threads, std::span<const 
   return {.hottest = hottest_rows(flat, whole),
           .heavy_branch = heavy_branch_row(flat, whole),
           .waiter = best_row(flat, waited),
+          .preempted = static_cast<double>(preempted) >= kLargeShare * whole ? preempted : 0,
           .outlier = outlier_row(profile, threads, flat),
           .most_called = best_row(flat, many_calls)};
 }

@@ -14,12 +14,16 @@ struct Findings {
   std::vector<const FlatRow*> hottest;
   // The innermost function that holds much of the run in its callees, but not all of it.
   const FlatRow* heavy_branch = nullptr;
-  // The most waiting, if waiting is a large part of the run.
+  // The most blocking, if that is a large part of the run. Preemption is no function's doing.
   const FlatRow* waiter = nullptr;
+  Cost preempted = 0;  // If that is a large part of the run.
   // A function with a call far slower than its median, and long enough to matter.
   const FlatRow* outlier = nullptr;
   const FlatRow* most_called = nullptr;  // If its calls are very many.
 };
+
+// Waiting, without preemption.
+Cost blocked_time(const Figures& figures);
 
 // `flat` is that of `threads`.
 Findings find_findings(const Profile& profile, Threads threads, std::span<const FlatRow> flat);

@@ -213,6 +213,7 @@ void TimelineSketch::shrink(std::size_t slices) {
     for (Lane& lane : lanes) {
       const SliceRow none;
       merge(lane.marks, none);
+      merge(lane.waits, none);
       for (std::size_t depth = 0; depth < lane.rows.size(); ++depth) {
         merge(lane.rows[depth], depth == 0 ? none : lane.rows[depth - 1]);
       }

@@ -13,14 +13,14 @@
 
 namespace stint {
 
-// One call or mark, or several neighbours with the same caller.
+// One call, mark or wait, or several neighbours with the same caller.
 struct Slice {
   Cost start = 0;
   Cost end = 0;
   Cost busy = 0;  // The sum of the calls' durations.
   Cost longest = 0;
   std::uint64_t count = 1;
-  // Of the longest: a FunctionId, or for marks an index into TimelineSketch::mark_names.
+  // Of the longest: a FunctionId, a WaitKind, or an index into TimelineSketch::mark_names.
   std::uint32_t name = 0;
   bool mixed = false;  // Whether some have another name.
   Ending ending = Ending::returned;
@@ -33,6 +33,7 @@ struct Lane {
   Thread thread;               // Who it is, without any figures.
   std::vector<SliceRow> rows;  // By depth.
   SliceRow marks;
+  SliceRow waits;
 };
 
 // One value, or the values of a short stretch.

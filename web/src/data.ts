@@ -99,7 +99,7 @@ export interface CounterTrack {
 
 export interface TimelineData {
   unit: Unit;
-  lanes: { title: string; marks: SliceRow; rows: SliceRow[] }[];
+  lanes: { title: string; marks: SliceRow; waits: SliceRow; rows: SliceRow[] }[];
   counters: CounterTrack[];
 }
 

@@ -17,7 +17,7 @@ function Neighbours({ title, items, count }: { title: string; items: Neighbour[]
         <div class="entry" style={{ "--share": `${share}%` }}>
           <Name name={name} href={linkTo(name)} />
           <span>{total}</span>
-          <span class="faint">{calls}</span>
+          <span class="faint">{calls === "-" ? "–" : calls}</span>
         </div>
       ))}
       {count > items.length && <p class="faint">and {digits(count - items.length)} more</p>}
@@ -26,7 +26,7 @@ function Neighbours({ title, items, count }: { title: string; items: Neighbour[]
 }
 
 function Latency({ timedOnly, figures, histogram }: Required<FunctionDetail>["latency"]) {
-  if (!histogram) return null;
+  if (!histogram) return <p class="faint">Its one timed call took {figures[0]}.</p>;
   return (
     <div class="latency">
       <h3>{timedOnly ? "Duration of the calls that were timed" : "Duration of one call"}</h3>
@@ -77,6 +77,9 @@ function Detail({ detail }: { detail: FunctionDetail }) {
       <Neighbours title="Callees" items={detail.callees} count={detail.calleesCount} />
       {detail.latency && <Latency {...detail.latency} />}
       <HotLines {...detail} />
+      {!detail.latency && (
+        <p class="faint">No single call of it was timed, so it has no histogram.</p>
+      )}
     </aside>
   );
 }

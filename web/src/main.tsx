@@ -86,6 +86,8 @@ function App() {
 
 document.title = `${page.title} · stint`;
 addEventListener("keydown", (event) => {
+  // Views take the focus by themselves, which needs no ring until Tab moves it.
+  if (event.key === "Tab") document.body.classList.add("tabbing");
   if (!(event.target as Element).matches("input, select")) shortcuts(event);
 });
 render(<App />, document.body.appendChild(document.createElement("div")));

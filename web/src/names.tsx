@@ -33,14 +33,30 @@ export function linkTo(name: NameId | null): string | undefined {
   return name !== null && detailed.has(name) ? `#functions/${name}` : undefined;
 }
 
-/** A name with its parameters subdued; a link if `href` is given. */
+/** Without as many of its outer namespaces as it takes to fit. */
+export function fitted(name: NameId, letters: number): string {
+  let text = bareOf(name);
+  while (text.length > letters && kindOf(name) !== "scope") {
+    const inner = text.replace(/^.+?(::|:(?=\w)|\.(?=[A-Z]|\w+[.:]))/, "");
+    if (inner === text || inner === "") break;
+    text = inner;
+  }
+  return text;
+}
+
+/** Namespaces and parameters are subdued, and give way first. A link if `href` is given. */
 export function Name({ name, href }: { name: NameId; href?: string }) {
   const label = labelOf(name);
   const cut = bareOf(name) === label ? -1 : label.search(/(?<!^|operator)\((?!anonymous)/);
+  const [head, parameters] = cut < 0 ? [label, ""] : [label.slice(0, cut), label.slice(cut)];
+  const outer =
+    kindOf(name) === "scope" ? 0 : (/^.*::(?=[^<>]*(<…>)?$)/.exec(head)?.[0].length ?? 0);
+  const Element = href ? "a" : "span";
   return (
-    <a class={`name ${kindOf(name)}`} href={href} title={fullOf(name)}>
-      {cut < 0 ? label : label.slice(0, cut)}
-      {cut >= 0 && <span class="faint">{label.slice(cut)}</span>}
-    </a>
+    <Element class="name parted" href={href} title={fullOf(name)}>
+      {outer > 0 && <span class="faint outer">{head.slice(0, outer - 2)}</span>}
+      <span class="core">{head.slice(Math.max(outer - 2, 0))}</span>
+      {parameters && <span class="faint parameters">{parameters}</span>}
+    </Element>
   );
 }

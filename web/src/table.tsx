@@ -55,11 +55,12 @@ function Cell({ column, row, longestBar, links }: CellProps) {
   }
   const text = at(column.texts, row);
   const sign = page.signs.find(({ symbol }) => text.startsWith(symbol));
+  if (text === "-") return <span class="faint">–</span>;
   if (column.kind === "text") return <span title={text}>{text}</span>;
   if (column.kind === "label" && /^[+-]\d/.test(text)) {
     return <span class={text.startsWith("+") ? "worse" : "better"}>{text}</span>;
   }
-  return sign && !text.endsWith("%") ? <em title={sign.meaning}>{text}</em> : <>{text}</>;
+  return sign && !text.endsWith("%") ? <span title={sign.meaning}>{text}</span> : <>{text}</>;
 }
 
 interface RowsProps extends ReturnType<typeof useSorting> {
@@ -94,7 +95,11 @@ export function TableRows({ table, rows, sorting, sortBy, selected, onSelect }: 
                     : undefined
                 }
               >
-                {column.heading && <button onClick={() => sortBy(column)}>{column.heading}</button>}
+                {column.heading && column.kind !== "label" ? (
+                  <button onClick={() => sortBy(column)}>{column.heading}</button>
+                ) : (
+                  column.heading
+                )}
               </th>
             ))}
           </tr>

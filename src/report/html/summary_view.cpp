@@ -26,7 +26,7 @@ class Headlines {
     std::vector<Headline> items;
     for (const FlatRow* row : found.hottest) items.push_back(hot(*row, items.empty()));
     if (const FlatRow* row = found.waiter) {
-      const bool leads = items.empty() || row->all_waiting() > found.hottest.front()->self;
+      const bool leads = items.empty() || blocked_time(*row) > found.hottest.front()->self;
       items.insert(leads ? items.begin() : items.end(), waiter(*row));
     }
     if (const FlatRow* row = found.heavy_branch) {
@@ -41,6 +41,12 @@ class Headlines {
       const Cell each = per_call_cell(section_, Row::of(*row), row->total, total.quality);
       items.push_back({millions(*row), name(*row), "is called most often",
                        count_text(*row) + (each.known() ? ", " + cost_text(each) + " each" : "")});
+    }
+    if (found.preempted > 0) {
+      items.push_back({share(found.preempted, Quality::exact), std::nullopt,
+                       "Threads were ready to run, but had no processor",
+                       "The machine was busy, or the program has more threads than processors",
+                       "functions"});
     }
     if (section_.sum.open_calls > 0) items.push_back(still_open());
     return items;
@@ -77,6 +83,10 @@ class Headlines {
     const Cost running = row.self - row.all_waiting();
     const Quality quality = self_cell(section_, row).quality;
     std::string detail = cost_text(section_.scale.cost(running, quality)) + calls_text(row);
+    if (const Function& function = section_.function(row.function);
+        !function.counted && !function.module.empty()) {
+      detail += fmt::format(" in {}", file_name(function.module));
+    }
     if (const auto split = lines_.find(row.function); split != lines_.end()) {
       const SampledLine* hottest = nullptr;
       for (const CodePart& part : split->second.parts) {
@@ -94,12 +104,13 @@ class Headlines {
   }
 
   Headline waiter(const FlatRow& row) {
-    const auto kind = std::ranges::max_element(row.waiting) - row.waiting.begin();
+    const auto causes = std::span(row.waiting).first(static_cast<std::size_t>(WaitKind::preempted));
+    const auto kind = std::ranges::max_element(causes) - causes.begin();
     const std::string cause = kind == 0 ? "" : fmt::format(" ({})", wait_label(kind));
-    return {share(row.all_waiting(), Quality::exact), name(row), "waits longest" + cause,
-            fmt::format("{} off the processor, of {} in the whole run",
-                        section_.scale.text(row.all_waiting()),
-                        section_.scale.text(section_.sum.all_waiting()))};
+    return {
+        share(blocked_time(row), Quality::exact), name(row), "waits longest" + cause,
+        fmt::format("{} blocked, of {} in the whole run", section_.scale.text(blocked_time(row)),
+                    section_.scale.text(blocked_time(section_.sum)))};
   }
 
   Headline outlier(const FlatRow& row) {
@@ -137,21 +148,22 @@ std::vector<Fact> run_facts(const Section& section) {
   if (profile.elapsed > 0) {
     facts.push_back({"Elapsed", scale.text(profile.elapsed), "From the first event to the last"});
   }
+  if (!section.flat.empty()) {
+    const std::string time = time_text(section);
+    const std::size_t colon = time.find(": ");
+    facts.push_back({"Profiled", time.substr(0, colon),
+                     colon == std::string::npos ? "Summed over threads" : time.substr(colon + 2)});
+  }
+  if (section.sum.overhead > 0) {
+    facts.push_back({"Overhead", scale.text(section.sum.overhead),
+                     section.options.uncorrected ? "The cost of timing, left in every figure"
+                                                 : "The cost of timing, taken off every figure"});
+  }
   if (profile.heap) {
     const HeapAmounts& total = profile.heap->total;
     facts.push_back(
         {"Peak heap", readable_bytes(static_cast<double>(total.peak_bytes)),
          cell_text(scale.count(total.allocations), Format::number) + " allocations in all"});
-  }
-  if (section.flat.empty()) return facts;
-  const std::string time = time_text(section);
-  const std::size_t colon = time.find(": ");
-  facts.push_back({"Profiled", time.substr(0, colon),
-                   colon == std::string::npos ? "Summed over threads" : time.substr(colon + 2)});
-  if (profile.calibration) {
-    facts.push_back({"Overhead", scale.text(section.sum.overhead),
-                     section.options.uncorrected ? "The cost of timing, left in every figure"
-                                                 : "The cost of timing, taken off every figure"});
   }
   return facts;
 }

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "report/html/views.h"
+#include "report/rows.h"
 #include "support/text.h"
 
 namespace stint {
@@ -44,6 +45,11 @@ void write_lane(Page& page, const Profile& profile, const TimelineSketch& sketch
   json.key("marks");
   write_slice_row(page, lane.marks, [&](std::uint32_t mark) {
     return page.shared_name({sketch.mark_names[mark], {}, {}, 0, FunctionKind::scope});
+  });
+  json.key("waits");
+  write_slice_row(page, lane.waits, [&](std::uint32_t kind) {
+    const std::string name = fmt::format("Waiting: {}", wait_label(kind));
+    return page.shared_name({name, {}, {}, 0, FunctionKind::scope});
   });
   json.key("rows").begin_array();
   for (const SliceRow& row : lane.rows) {

@@ -4,13 +4,15 @@ import { Chooser, Described, onKeys, Search, Status, Tooltip, useSize } from "..
 import type { Pointer } from "../controls";
 import { at, type FlameChoice, type Frames } from "../data";
 import { percent } from "../format";
-import { kindOf, search } from "../names";
+import { fitted, kindOf, search } from "../names";
 import { everything, FlameLayout } from "./layout";
 import { describeFrame, frameLabel, framePaint } from "./look";
 
 const rowHeight = 22;
 const narrowestFrame = 1.5;
-const narrowestLabel = 28;
+const narrowestLabel = 34;
+const letterWidth = 7;
+const leastWaiting = 0.02;
 const mostAnimated = 600;
 
 interface FramesProps {
@@ -45,8 +47,9 @@ function drawFrames({ layout, visible, focus, width, matches }: FramesProps) {
         class={`frame ${kind}${above}${matched}`}
         style={{ ...placeOf(layout, focus, frame), "--shade": shade.toFixed(2) }}
       >
-        {pixels >= narrowestLabel && frameLabel(frames, frame)}
-        {waiting >= 0.02 && <i style={{ width: `${100 * waiting}%` }} />}
+        {pixels >= narrowestLabel &&
+          frameLabel(frames, frame, (name) => fitted(name, (pixels - 8) / letterWidth))}
+        {waiting >= leastWaiting && <i style={{ width: `${100 * waiting}%` }} />}
       </div>
     );
   });
@@ -66,7 +69,11 @@ function legendOf(frames: Frames): [kind: string, meaning: string][] {
     [kinds.has("library"), "library", "Library"],
     [kinds.has("scope"), "scope", "Scope"],
     [frames.flags.includes(1), "function estimate", "Estimate"],
-    [frames.waiting.some((waiting) => waiting > 0), "waits", "Waiting"],
+    [
+      frames.waiting.some((waiting, frame) => waiting >= leastWaiting * at(frames.totals, frame)),
+      "waits",
+      "Waiting",
+    ],
   ];
   return entries.filter(([used]) => used).map(([, kind, meaning]) => [kind, meaning]);
 }

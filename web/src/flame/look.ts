@@ -1,12 +1,16 @@
 // The words and the colour of a frame.
 import { sum } from "d3-array";
 import type { Description } from "../controls";
-import { at, type FlameChoice, type Frames } from "../data";
+import { at, type FlameChoice, type Frames, type NameId } from "../data";
 import { amount, counted, percent } from "../format";
-import { bareOf, fullOf, kindOf, linkTo, shadeOf } from "../names";
+import { fullOf, kindOf, linkTo, shadeOf } from "../names";
 import { everything, type FlameLayout } from "./layout";
 
-export function frameLabel(frames: Frames, frame: number, nameOf = bareOf): string {
+export function frameLabel(
+  frames: Frames,
+  frame: number,
+  nameOf: (name: NameId) => string,
+): string {
   const name = frames.names[frame];
   if (name === undefined) return "All";
   return name < 0 ? `${counted(-name, "more frame")}, merged` : nameOf(name);

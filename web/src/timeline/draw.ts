@@ -1,7 +1,7 @@
 // Paints the timeline. The work follows the pixels in view, and not the number of slices.
 import { bisectLeft, bisectRight } from "d3-array";
 import { at, type NameId } from "../data";
-import { bareOf, kindOf, shadeOf } from "../names";
+import { bareOf, fitted, kindOf, shadeOf } from "../names";
 import { counterHeight, rowHeight, trackPadding } from "./tracks";
 import type { Counter, PlacedTrack, Row, Slice, Span } from "./tracks";
 
@@ -76,10 +76,10 @@ class Painter {
       const left = this.x(at(row.starts, index));
       const right = Math.max(this.x(at(row.ends, index)), left + 1);
       pen.globalAlpha = scene.matches && !scene.matches[name] ? 0.18 : 1;
-      if (row.isMarks) this.mark(row, index, left, y);
+      if (row.noun === "mark") this.mark(row, index, left, y);
       else this.call(row, index, left, right - left, y);
       // Of the slices that end in the next pixel, only a match is worth drawing.
-      const covered = from + (right + (row.isMarks ? 4 : 0)) / this.pixelsPerUnit;
+      const covered = from + (right + (row.noun === "mark" ? 4 : 0)) / this.pixelsPerUnit;
       const next = Math.max(index + 1, bisectRight(row.ends, covered, index));
       const seeksMatch = scene.matches && !scene.matches[name];
       do index++;
@@ -88,7 +88,7 @@ class Painter {
     }
     pen.globalAlpha = 1;
     if (scene.selected?.row !== row) return;
-    const reach = row.isMarks ? 7 : 1;
+    const reach = row.noun === "mark" ? 7 : 1;
     const left = this.x(at(row.starts, scene.selected.index)) - reach;
     pen.strokeStyle = this.theme("--text");
     pen.lineWidth = 2;
@@ -106,13 +106,14 @@ class Painter {
     // A merged slice is shorter than a call, and paler the less of it its calls fill.
     const inset = count === 1 ? 0 : 3;
     pen.globalAlpha *= 1 - at(row.idle, index) / 150;
-    pen.fillStyle = this.colour(name);
+    pen.fillStyle = row.noun === "wait" ? this.theme("--wait") : this.colour(name);
     pen.fillRect(left, y + inset, width > 4 ? width - 1 : width, rowHeight - 1 - 2 * inset);
     pen.globalAlpha = alpha;
     if (width < 4 * letterWidth) return;
-    const label = count === 1 ? bareOf(name) : `${Math.abs(count)}× ${bareOf(name)}`;
-    pen.fillStyle = this.theme("--frame-text");
-    this.label(count < 0 ? `${-count} calls` : label, left, left + width, y);
+    const text = fitted(name, (width - 8) / letterWidth);
+    const label = count === 1 ? text : `${count}× ${text}`;
+    pen.fillStyle = this.theme(row.noun === "wait" ? "--text" : "--frame-text");
+    this.label(count < 0 ? `${-count} ${row.noun}s` : label, left, left + width, y);
   }
 
   private mark(row: Row, index: number, x: number, y: number) {
@@ -129,8 +130,8 @@ class Painter {
     const x = Math.max(left, 0) + 5;
     const letters = Math.floor((right - x - 3) / letterWidth);
     if (letters < 3) return;
-    const fitted = text.length <= letters ? text : `${text.slice(0, letters - 1)}…`;
-    this.pen.fillText(fitted, x, y + rowHeight / 2, right - x - 3);
+    const shown = text.length <= letters ? text : `${text.slice(0, letters - 1)}…`;
+    this.pen.fillText(shown, x, y + rowHeight / 2, right - x - 3);
   }
 
   private counter({ times, values, lows, highs, low, high }: Counter, top: number) {

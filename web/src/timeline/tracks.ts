@@ -13,7 +13,7 @@ const fewestRows = 4;
 export interface Row extends SliceRow {
   starts: Float64Array;
   ends: Float64Array;
-  isMarks: boolean;
+  noun: "call" | "mark" | "wait";
 }
 
 export interface Counter extends CounterTrack {
@@ -42,7 +42,7 @@ export interface Slice {
   index: number;
 }
 
-function decode(row: SliceRow, isMarks: boolean): Row {
+function decode(row: SliceRow, noun: Row["noun"]): Row {
   const starts = new Float64Array(row.names.length);
   const ends = new Float64Array(row.names.length);
   let time = 0;
@@ -50,7 +50,7 @@ function decode(row: SliceRow, isMarks: boolean): Row {
     starts[index] = time += at(row.times, 2 * index);
     ends[index] = time += at(row.times, 2 * index + 1);
   }
-  return { ...row, starts, ends, isMarks };
+  return { ...row, starts, ends, noun };
 }
 
 export function tracksOf(data: TimelineData): Track[] {
@@ -59,11 +59,13 @@ export function tracksOf(data: TimelineData): Track[] {
     rows: [],
     counter: { ...track, low: Math.min(min(track.lows) ?? 0, 0), high: max(track.highs) ?? 0 },
   }));
-  const lanes = data.lanes.map(({ title, marks, rows }) => ({
+  const lanes = data.lanes.map(({ title, marks, waits, rows }) => ({
     title,
-    rows: [decode(marks, true), ...rows.map((row) => decode(row, false))].filter(
-      (row) => row.names.length > 0,
-    ),
+    rows: [
+      decode(marks, "mark"),
+      decode(waits, "wait"),
+      ...rows.map((row) => decode(row, "call")),
+    ].filter((row) => row.names.length > 0),
   }));
   return [...counters, ...lanes];
 }
@@ -108,7 +110,7 @@ export function sliceAt(tracks: PlacedTrack[], time: number, y: number, slack: n
     Math.max((row.starts[index] ?? Infinity) - time, time - (row.ends[index] ?? -Infinity));
   const next = bisectLeft(row.ends, time);
   const index = distance(next) <= distance(next - 1) ? next : next - 1;
-  return distance(index) <= slack * (row.isMarks ? 3 : 1) ? { track, row, index } : null;
+  return distance(index) <= slack * (row.noun === "mark" ? 3 : 1) ? { track, row, index } : null;
 }
 
 export const lengthOf = ({ row, index }: Slice) => at(row.ends, index) - at(row.starts, index);
@@ -130,9 +132,9 @@ export function describeSlice(slice: Slice, unit: Unit): Description {
   const { row, index } = slice;
   const [name, count, start] = [at(row.names, index), at(row.counts, index), at(row.starts, index)];
   const length = amount(lengthOf(slice), unit);
-  const many = counted(Math.abs(count), row.isMarks ? "mark" : "call");
-  const which = count > 0 ? "" : `; this is the ${row.isMarks ? "first" : "longest"}`;
-  const single = row.isMarks ? "Mark" : length;
+  const many = counted(Math.abs(count), row.noun);
+  const which = count > 0 ? "" : `; this is the ${row.noun === "mark" ? "first" : "longest"}`;
+  const single = row.noun === "mark" ? "Mark" : length;
   const facts = [
     count === 1 ? single : `${many} merged over ${length}${which}`,
     `At ${exactly(start, unit)}`,
