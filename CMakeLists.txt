@@ -19,6 +19,10 @@ if(NOT STINT_BUILD_TOOL)
   return() # So far, nothing but a compiler was needed.
 endif()
 
+option(STINT_UNITY "Compile each library of the tool as one file: a faster full build" ON)
+set(CMAKE_UNITY_BUILD ${STINT_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 include(cmake/Dependencies.cmake)
 add_subdirectory(src/support)
 add_subdirectory(src/model)

@@ -54,7 +54,7 @@ Stacks requested_stacks(const Profile& profile, const ExportRequest& request) {
   }
   Stacks stacks = heap ? heap_stacks(*profile.heap, profile.runs) : time_stacks(profile);
   if (request.measure.empty()) return stacks;
-  const auto chosen = std::ranges::find(stacks.measures, request.measure, &Measure::option);
+  const auto chosen = std::ranges::find(stacks.measures, request.measure, &StackMeasure::option);
   if (chosen == stacks.measures.end()) {
     throw Error("{}: --measure {}: its {} has no such figure", printable(request.file),
                 request.measure, heap ? "heap" : "profile");

@@ -94,8 +94,12 @@ std::vector<Option> run_options(RunSettings& settings) {
        "FILE",
        {},
        "STINT_OUTPUT"},
-      {"--repeat", &settings.repeat,
-       "Run it this many times, so that diff can tell noise from change", "N"},
+      {"--repeat",
+       &settings.repeat,
+       "Run it this many times, so that diff can tell noise from change",
+       "N",
+       {},
+       "STINT_REPEAT"},
       {"--timeline",
        &settings.timeline,
        "Keep every event, not only sums",
@@ -138,7 +142,7 @@ std::vector<Option> run_options(RunSettings& settings) {
       {"--in-place", &settings.in_place,
        "Replace stint with this executable, which keeps the process id", "PATH"},
   };
-}
+}  // namespace
 
 }  // namespace
 

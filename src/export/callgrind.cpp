@@ -72,7 +72,7 @@ void write_callgrind(const Profile& profile, const Stacks& stacks, OutputFile& o
 
   out.write("# callgrind format\nversion: 1\ncreator: stint\n");
   if (!profile.command.empty()) out.print("cmd: {}\n", printable(profile.command));
-  const Measure& measure = stacks.measure();
+  const StackMeasure& measure = stacks.measure();
   out.print("positions: line\nevents: {}{}\nsummary: {}\n", measure.whole_name(),
             measure.unit == "nanoseconds" ? "_ns" : "", total);
 

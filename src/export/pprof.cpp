@@ -70,7 +70,7 @@ class Writer {
   explicit Writer(OutputFile& out) : gzip_(out) { string_index(""); }
 
   void write(const Profile& profile, const Stacks& stacks) {
-    for (const Measure& measure : stacks.measures) {
+    for (const StackMeasure& measure : stacks.measures) {
       protozero::pbf_writer type(message_, kSampleType);
       type.add_int64(kType, string_index(measure.whole_name()));
       type.add_int64(kUnit, string_index(std::string(measure.unit)));

@@ -85,7 +85,7 @@ void write_speedscope(const Profile& profile, Trace& trace, OutputFile& out) {
 
 void write_speedscope(const Profile& profile, const Stacks& stacks, OutputFile& out) {
   begin_speedscope(profile, stacks.functions, out);
-  const Measure& measure = stacks.measure();
+  const StackMeasure& measure = stacks.measure();
   out.print(R"({{"type":"sampled","name":"{}","unit":"{}","samples":[)", measure.name,
             measure.unit == "count" ? "none" : measure.unit);
   std::vector<std::string> weights;

@@ -54,11 +54,11 @@ std::vector<StackNode> without_deep_recursion(const Stacks& stacks) {
 
 }  // namespace
 
-std::string Measure::whole_name() const {
+std::string StackMeasure::whole_name() const {
   return decimals == 0 ? std::string(name) : fmt::format("{}_x1{:0{}}", name, 0, decimals);
 }
 
-std::string Measure::spell(std::int64_t amount) const {
+std::string StackMeasure::spell(std::int64_t amount) const {
   std::string digits = fmt::format("{:0{}}", amount, decimals + 1);
   if (decimals > 0) digits.insert(digits.size() - decimals, 1, '.');
   return digits;

@@ -13,7 +13,7 @@
 
 namespace stint {
 
-struct Measure {
+struct StackMeasure {
   std::string_view option;  // What --measure calls it.
   std::string_view name;    // These two follow pprof's conventions.
   std::string_view unit;
@@ -31,16 +31,16 @@ struct StackNode {
   NodeId parent = kNoParent;
   FunctionId function = 0;
   std::uint64_t calls = 0;                            // 0 if unknown.
-  std::array<std::int64_t, kMostMeasures> amounts{};  // Without callees; one for each Measure.
+  std::array<std::int64_t, kMostMeasures> amounts{};  // Without callees; one for each StackMeasure.
 };
 
 struct Stacks {
   std::vector<Function> functions;
   std::vector<StackNode> nodes;
-  std::vector<Measure> measures;
+  std::vector<StackMeasure> measures;
   std::size_t chosen = 0;  // The measure for formats that hold one, and the default in others.
 
-  const Measure& measure() const { return measures[chosen]; }
+  const StackMeasure& measure() const { return measures[chosen]; }
 };
 
 // Threads are summed, and repeated runs averaged.

@@ -73,6 +73,7 @@ enum class Problem : std::uint8_t {
   cut_stack,
   merged_paths,
   no_sampling_timer,
+  sandboxed,
 };
 
 enum class HookKind : std::uint8_t { sled, compiler_call, scope };
@@ -91,7 +92,7 @@ struct Image {
   std::int32_t pid;
   std::uint64_t used_bytes;
   Ticks start;
-  Ticks end;  // 0 unless it reached exit().
+  Ticks end;  // 0 unless it exited.
   Ref command;
   std::int32_t parent_pid;
   Flag sampled;

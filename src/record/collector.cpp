@@ -38,8 +38,10 @@ Field current(const Field& shared) {
 }
 
 void discard_output_to(int descriptor) {
-  const Descriptor nothing(open("/dev/null", O_RDWR));
-  dup2(nothing.get(), descriptor);
+  const int nothing = open("/dev/null", O_RDWR);
+  if (nothing == descriptor) return;
+  dup2(nothing, descriptor);
+  close(nothing);
 }
 
 class Collector {
@@ -148,6 +150,7 @@ void let_go_of_inherited_state(const Session& session) {
   setsid();
   discard_output_to(STDIN_FILENO);
   discard_output_to(STDOUT_FILENO);
+  if (fcntl(STDERR_FILENO, F_GETFD) < 0) discard_output_to(STDERR_FILENO);
   const auto lock = static_cast<unsigned>(session.lock_descriptor());
   close_range(STDERR_FILENO + 1, lock - 1, 0);
   close_range(lock + 1, ~0U, 0);

@@ -104,7 +104,9 @@ Session::Session(const RecordOptions& options) {
   const fs::path path = folder_ / raw::kSessionFile;
   const std::string contents = initial_contents(options);
   const Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  lock_ = Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  // Above the standard streams, which the program may have been given closed.
+  const Descriptor anywhere(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  lock_ = Descriptor(fcntl(anywhere.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   void* mapping = MAP_FAILED;
   errno = ENOSPC;  // What a short write means.
   if (write(file.get(), contents.data(), contents.size()) ==

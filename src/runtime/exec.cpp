@@ -28,6 +28,7 @@ void note_spawned(pid_t child) {
 
 template <typename Function, typename... Args>
 int replace_program(Function* exec, Args... args) {
+  if (!is_recording()) return exec(args...);
   const auto pid = static_cast<pid_t>(system_call(SYS_getpid));
   // The child of a vfork still works in its parent's image.
   const bool is_own_image = pid == image->pid;

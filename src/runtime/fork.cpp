@@ -11,6 +11,7 @@
 #include "runtime/lock.h"
 #include "runtime/next_symbol.h"
 #include "runtime/process.h"
+#include "runtime/sandbox.h"
 
 namespace stint::runtime {
 namespace {
@@ -23,6 +24,7 @@ struct BeforeFork {
   const Frame* root;
   const Frame* top;
   bool was_busy;
+  bool was_recording;
 };
 thread_local BeforeFork before_fork;
 
@@ -35,12 +37,16 @@ long (*libc_syscall)(long, ...);
 // The Lock is not held across the fork: a thread that holds one of libc's locks may be waiting for
 // it. Whatever it guards is consistent at every instant anyway, for the sake of lock-free readers.
 void prepare_fork() {
+  before_fork.was_recording = is_recording();
+  if (!before_fork.was_recording) return;
   const Thread& thread = current_thread();
   before_fork = {SignalsBlocked::block(), thread.stack, thread.frames, thread.top,
-                 thread.busy != 0};
+                 thread.busy != 0,        true};
 }
 
-void resume_parent() { SignalsBlocked::restore(before_fork.signal_mask); }
+void resume_parent() {
+  if (before_fork.was_recording) SignalsBlocked::restore(before_fork.signal_mask);
+}
 
 // Their calls were counted in the parent.
 void inherit_frames(Thread& thread) {
@@ -52,7 +58,7 @@ void inherit_frames(Thread& thread) {
 
 void start_child() {
   Lock::reset_after_fork();
-  if (is_recording()) {
+  if (before_fork.was_recording) {
     forget_threads();
     forget_call_trees();
     forget_fibers();
@@ -142,6 +148,7 @@ STINT_EXPORT int clone(int (*routine)(void*), void* stack, int flags, void* argu
 STINT_EXPORT long stint_syscall(long number, long a, long b, long c, long d, long e,
                                 long f) asm("syscall");
 long stint_syscall(long number, long a, long b, long c, long d, long e, long f) {
+  if (number == SYS_seccomp) before_seccomp(a, c);
   const auto copies_memory = [](std::uint64_t flags) { return (flags & CLONE_VM) == 0; };
   if (number == SYS_fork || (number == SYS_clone && copies_memory(a) && b == 0) ||
       (number == SYS_clone3 && is_readable(a) && copies_memory(word_at(a)))) {

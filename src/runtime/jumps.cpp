@@ -2,12 +2,12 @@
 
 #include <link.h>
 
-#include <cerrno>
 #include <csetjmp>
 
 #include "runtime/fibers.h"
 #include "runtime/frames.h"
 #include "runtime/next_symbol.h"
+#include "runtime/process.h"
 
 namespace stint::runtime {
 namespace {
@@ -20,7 +20,7 @@ LongJump* libc_checked_longjmp;
 
 void land_at(Address sp) {
   Thread* thread = this_thread;
-  if (thread == nullptr || thread == &unrecorded_thread) return;
+  if (thread == nullptr || thread == &unrecorded_thread || !is_recording()) return;
   // A signal handler may jump within itself, or out of the hook that it interrupted.
   if (thread->busy != 0 && (!thread->stack.contains(sp) ||
                             (thread->stack.contains(thread->busy) && sp < thread->busy))) {
@@ -75,9 +75,7 @@ STINT_EXPORT void __longjmp_chk(__jmp_buf_tag* target, int value) noexcept {
 // The child of a vfork leaves its calls open in the parent's state. This returns to vfork's caller.
 extern "C" int stint_after_vfork(long result) {
   land_at(caller_registers().sp);
-  if (result > 0) return static_cast<int>(result);
-  errno = static_cast<int>(-result);
-  return -1;
+  return with_errno(result);
 }
 
 STINT_EXPORT void* __cxa_begin_catch(void* exception) noexcept {

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "format/rank.h"
 #include "runtime/calibration.h"
@@ -65,9 +66,7 @@ void calibrate_once(Thread& thread, raw::HookKind hook) {
   if (start_image(main_stack(argv), false)) set_sampling(true);
 }
 
-// Hooks go on working afterwards, for the destructors that are still to come.
-void finish_image(void* /*unused*/) {
-  if (!recording || image->pid != system_call(SYS_getpid)) return;
+void note_end_of_image() {
   Thread& self = current_thread();
   if (self.busy == 0) {
     const Busy busy(self, address_of(&self));
@@ -80,12 +79,19 @@ void finish_image(void* /*unused*/) {
     if (thread != &self) note_final_wait(*thread, end);
   }
   image->end = end;
+}
+
+// Hooks go on working afterwards, for the threads that are still running.
+void finish_image(void* /*unused*/) {
+  if (!recording || image->pid != system_call(SYS_getpid)) return;
+  note_end_of_image();
   hand_over_to_collector();
 }
 
 // Registered first and for no library, so it runs last: after all destructors.
 [[gnu::constructor]] void register_exit_handler() {
   __cxxabiv1::__cxa_atexit(finish_image, nullptr, nullptr);
+  std::at_quick_exit([] { finish_image(nullptr); });
 }
 
 }  // namespace
@@ -111,6 +117,13 @@ bool start_image(StackRange stack, bool forked) {
   return true;
 }
 
+void abandon_recording() {
+  const Lock lock;
+  note_end_of_image();
+  recording = false;
+  retire_threads();
+}
+
 void note_function_hooks(Thread& thread, raw::HookKind hook) {
   if (thread.tree.calibration_root()->site_state().open > 0) return;
   calibrate_once(thread, hook);
@@ -125,6 +138,13 @@ void note_scopes(Thread& thread) {
     set_sampling(false);
   }
 }
+
+STINT_EXPORT void _exit(int status) {
+  finish_image(nullptr);
+  for (;;) system_call(SYS_exit_group, status);
+}
+
+STINT_EXPORT void _Exit(int status) noexcept { _exit(status); }
 
 STINT_EXPORT void stint_attach_module(const abi::StubModule* stub) {
   Thread& thread = current_thread();

@@ -38,6 +38,11 @@ std::size_t counter_bytes(std::size_t counters) {
   return STINT_GS_COUNTERS + counters * sizeof(std::uint64_t);
 }
 
+void stop_hooks() {
+  unrecorded_thread.busy = ~Address{0};
+  this_thread = &unrecorded_thread;
+}
+
 Thread* new_thread() {
   auto* thread =
       static_cast<Thread*>(append_block(raw::BlockKind::thread, nullptr, sizeof(Thread),
@@ -103,7 +108,7 @@ void attach(StackRange stack, Address routine) {
 
 void on_thread_exit(void* state) {
   Thread& thread = *static_cast<Thread*>(state);
-  if (&thread != this_thread) return;
+  if (&thread != this_thread || !threads_may_attach) return;
   {
     // pthread_exit and cancellation leave frames open, and may leave a hook half done.
     const Busy busy(thread, address_of(&state));
@@ -147,7 +152,7 @@ Thread unrecorded_thread;
 
 void attach_thread(std::size_t stack_bytes, Address routine) {
   if (!threads_may_attach) {
-    detach_thread();
+    stop_hooks();  // Its patched code is idle already, like its creator's.
     return;
   }
   const Address high = thread_pointer();
@@ -168,11 +173,19 @@ void forget_threads() {
   threads_may_attach = false;
 }
 
+void retire_threads() {
+  threads_may_attach = false;
+  for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) {
+    stop_sampling_thread(*thread);
+    thread->hooks = idle_hooks();
+    thread->busy = ~Address{0};
+  }
+  detach_thread();
+}
+
 void detach_thread() {
-  unrecorded_thread.busy = ~Address{0};
-  this_thread = &unrecorded_thread;
-  // Outside a session nothing is patched, so %gs can be left alone.
-  if (session.ticks_per_second != 0) idle_patched_code();
+  stop_hooks();
+  idle_patched_code();
 }
 
 void idle_patched_code() {

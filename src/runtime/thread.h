@@ -115,6 +115,8 @@ class Busy {
 // Lets threads attach, starting with the caller. A forked child passes its stack.
 void start_threads(StackRange stack);
 void forget_threads();
+// Stops every thread's hooks and samples.
+void retire_threads();
 void detach_thread();
 // Makes patched code do nothing on the calling thread, without touching thread-local storage.
 void idle_patched_code();

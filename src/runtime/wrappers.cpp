@@ -2,8 +2,6 @@
 #include <pthread.h>
 #include <threads.h>
 
-#include <cerrno>
-
 #include "runtime/lock.h"
 #include "runtime/next_symbol.h"
 #include "runtime/process.h"
@@ -112,11 +110,7 @@ STINT_EXPORT int sigaltstack(const stack_t* wanted, stack_t* previous) noexcept 
   const stack_t own =
       sampler_signal_stack(this_thread != nullptr ? *this_thread : unrecorded_thread);
   if (wanted != nullptr && wanted->ss_flags == SS_DISABLE) wanted = &own;
-  const long result = system_call(SYS_sigaltstack, wanted, previous);
-  if (result < 0) {
-    errno = static_cast<int>(-result);
-    return -1;
-  }
+  if (with_errno(system_call(SYS_sigaltstack, wanted, previous)) < 0) return -1;
   if (previous != nullptr && previous->ss_sp == own.ss_sp) *previous = {nullptr, SS_DISABLE, 0};
   return 0;
 }
@@ -128,7 +122,7 @@ STINT_EXPORT int dlclose(void* handle) noexcept {
   static NextSymbol<int(void*)> close_library{"dlclose"};
   const int result = close_library(handle);
   __atomic_fetch_add(&image->dlclose_calls, 1, __ATOMIC_RELAXED);
-  retire_unloaded_modules();
+  if (is_recording()) retire_unloaded_modules();
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <absl/strings/str_split.h>
 
 #include <cctype>
+#include <fstream>
 #include <utility>
 
 #include "support/error.h"
@@ -38,9 +39,14 @@ std::string readable_command(std::string_view words) {
   return command;
 }
 
-RawImage::RawImage(const std::string& path) : path_(path), file_(path) {
-  if (file_.bytes().size() < raw::kHeaderBytes) return;
-  std::memcpy(&header_, file_.bytes().data(), sizeof(header_));
+raw::Image read_image_header(const std::filesystem::path& path) {
+  raw::Image header{};
+  std::ifstream file(path, std::ios::binary);
+  return file.read(reinterpret_cast<char*>(&header), sizeof(header)) ? header : raw::Image{};
+}
+
+RawImage::RawImage(const std::string& path)
+    : path_(path), header_(read_image_header(path)), file_(path, header_.used_bytes) {
   if (!is_valid()) return;
   if (header_.version > raw::kVersion) {
     throw Error("{}: offset 8: raw format version {} is newer than this stint's {}; upgrade stint",
@@ -50,7 +56,7 @@ RawImage::RawImage(const std::string& path) : path_(path), file_(path) {
 }
 
 void RawImage::index_blocks() {
-  const std::string_view used = file_.bytes().substr(0, header_.used_bytes);
+  const std::string_view used = file_.bytes();
   for (std::size_t at = raw::kHeaderBytes; at < header_.used_bytes;) {
     raw::Block block{};
     if (at + sizeof(block) <= used.size()) std::memcpy(&block, used.data() + at, sizeof(block));

@@ -18,6 +18,9 @@ namespace stint {
 // The raw files in a session folder, in no order.
 std::vector<std::filesystem::path> image_files(const std::filesystem::path& folder);
 
+// All zero if the file has no whole header.
+raw::Image read_image_header(const std::filesystem::path& path);
+
 // A command line of a raw recording, quoted as for a shell.
 std::string readable_command(std::string_view words);
 
@@ -66,8 +69,8 @@ class RawImage {
   void index_blocks();
 
   std::string path_;
-  MappedFile file_;
-  raw::Image header_{};
+  raw::Image header_;
+  MappedFile file_;  // Only the part in use: the rest is gigabytes of holes.
   std::optional<std::size_t> damage_offset_;
   std::vector<Block> by_kind_;
   std::vector<Block> by_address_;

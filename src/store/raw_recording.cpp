@@ -143,7 +143,7 @@ raw::Ticks RawRecording::end_of(const RawImage& image, Profile& profile) const {
                     session_.killing_signal, name != nullptr ? fmt::format(" (SIG{})", name) : ""));
   } else if (session_.outcome == raw::Outcome::running) {
     add_warning(profile.warnings, "cut_short", 1,
-                "The program was killed, crashed or called _exit; the recording ends there.");
+                "The program was killed or crashed; the recording ends there.");
   }
   return std::max(last_event, session_.end);
 }

@@ -39,6 +39,9 @@ constexpr auto kProblemTexts = std::to_array<ProblemText>({
      "There were over 4 million call paths, so the rest were merged by caller: their calls and "
      "self "
      "times are exact, but totals are estimates."},
+    {raw::Problem::sandboxed, "sandboxed",
+     "The program entered a seccomp sandbox that the recorder could not work in, so its recording "
+     "ends there; switch the sandbox off to see the rest."},
     {raw::Problem::no_sampling_timer, "no_sampling_timer",
      "Threads could not be sampled because the system refused a timer; see `ulimit -i`."},
 });

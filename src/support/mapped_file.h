@@ -1,14 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace stint {
 
-// A whole regular file, mapped read-only. Later writes by other processes show through.
+// A regular file, mapped read-only. Later writes by other processes show through.
 class MappedFile {
  public:
-  explicit MappedFile(const std::string& path);
+  explicit MappedFile(const std::string& path, std::size_t most_bytes = SIZE_MAX);
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();

@@ -121,3 +121,12 @@ def test_a_daemon_adds_to_the_file_when_it_ends(stint, compile_program):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     assert run.calls("before", "daemon_work") == [1, 1]
+
+
+@each_build
+def test_a_sandbox_ends_the_recording_only_if_it_must(stint, compile_program, build):
+    program = compile_program("process/sandbox.c", build)
+    hostile = record(stint, program, "hostile")
+    assert hostile.calls("before") == [1] and "sandboxed" in hostile.warnings
+    mild = record(stint, program, "mild")
+    assert mild.calls("tiny") == [20_000_000] and "sandboxed" not in mild.warnings

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <ucontext.h>
 
+#include <cerrno>
 #include <csetjmp>
 #include <cstddef>
 #include <cstdint>
@@ -44,6 +45,13 @@ template <typename... Args>
                : "D"(values[0]), "S"(values[1]), "d"(values[2]), "r"(r10), "r"(r8), "r"(r9)
                : "rcx", "r11", "memory");
   return number;
+}
+
+// A system call's result as libc's wrappers give it.
+inline int with_errno(long result) {
+  if (result >= 0) return static_cast<int>(result);
+  errno = static_cast<int>(-result);
+  return -1;
 }
 
 // Points patched code at this thread's hooks and counters.
