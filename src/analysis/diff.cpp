@@ -21,6 +21,10 @@ namespace {
 constexpr double kSmallestChangeOfRun = 0.01;
 constexpr double kSameConcurrency = 1.25;
 
+bool has_paths(const Profile& profile) {
+  return std::ranges::any_of(profile.threads, [](const Thread& of) { return !of.nodes.empty(); });
+}
+
 bool has_counts(const Profile& profile) {
   return std::ranges::any_of(profile.functions, &Function::counted);
 }
@@ -199,7 +203,7 @@ Diff diff_profiles(const Profile& before, const Profile& after) {
   diff.unit = before.unit;
   diff.runs_before = before.runs;
   diff.runs_after = after.runs;
-  const bool has_times = !before.threads.empty() && !after.threads.empty();
+  const bool has_times = has_paths(before) && has_paths(after);
   const bool has_heaps = before.heap && after.heap;
   if (!has_times && !has_heaps) throw Error("the two files have no measure in common");
   if (has_times && before.calibration && after.calibration &&

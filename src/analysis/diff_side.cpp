@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "analysis/flat.h"
+
 namespace stint {
 namespace {
 
@@ -85,6 +87,27 @@ void DiffSide::read_run(std::size_t index) {
   }
 }
 
+void DiffSide::add_thread(const Thread& thread, JointPaths& joint, double PathChange::*self,
+                          const DiffSide& other, RunPace& pace) const {
+  std::vector<NodeId> paths;
+  std::vector<std::size_t> frames;
+  for (const Node& node : thread.nodes) {
+    const bool is_root = node.parent == kNoParent;
+    const PathChange path{is_root ? kNoParent : paths[node.parent], ids_[node.function]};
+    const auto [id, added] =
+        joint.ids.try_emplace({path.parent, path.function}, joint.paths.size());
+    if (added) joint.paths.push_back(path);
+    paths.push_back(id->second);
+    joint.paths[id->second].*self += in_units(node.self) / static_cast<double>(runs_.size());
+
+    const bool timed = node.calls > 0 && !function(path.function).demoted &&
+                       !other.function(path.function).demoted;
+    frames.push_back(timed || is_root ? pace.frames.size() : frames[node.parent]);
+    if (timed || is_root) pace.frames.push_back({id->second, timed ? node.calls : 0});
+    pace.frames[frames.back()].running += in_units(running_of(node));
+  }
+}
+
 std::vector<RunPace> DiffSide::add_paths(JointPaths& joint, double PathChange::*self,
                                          const DiffSide& other) const {
   std::vector<RunPace> paces;
@@ -92,25 +115,7 @@ std::vector<RunPace> DiffSide::add_paths(JointPaths& joint, double PathChange::*
     const bool probed = profile_.probes.size() == runs_.size();
     const double probe = probed ? static_cast<double>(profile_.probes[paces.size()]) : 0;
     RunPace& pace = paces.emplace_back(RunPace{{}, run.calls, probe});
-    for (const Thread* thread : run.threads) {
-      std::vector<NodeId> paths;
-      std::vector<std::size_t> frames;
-      for (const Node& node : thread->nodes) {
-        const bool is_root = node.parent == kNoParent;
-        const PathChange path{is_root ? kNoParent : paths[node.parent], ids_[node.function]};
-        const auto [id, added] =
-            joint.ids.try_emplace({path.parent, path.function}, joint.paths.size());
-        if (added) joint.paths.push_back(path);
-        paths.push_back(id->second);
-        joint.paths[id->second].*self += in_units(node.self) / static_cast<double>(runs_.size());
-
-        const bool timed = node.calls > 0 && !function(path.function).demoted &&
-                           !other.function(path.function).demoted;
-        frames.push_back(timed || is_root ? pace.frames.size() : frames[node.parent]);
-        if (timed || is_root) pace.frames.push_back({id->second, timed ? node.calls : 0});
-        pace.frames[frames.back()].running += in_units(running_of(node));
-      }
-    }
+    for (const Thread* thread : run.threads) add_thread(*thread, joint, self, other, pace);
   }
   return paces;
 }

@@ -9,7 +9,6 @@
 
 #include "analysis/diff.h"
 #include "analysis/drift.h"
-#include "analysis/flat.h"
 
 namespace stint {
 
@@ -60,6 +59,8 @@ class DiffSide {
   };
 
   void read_run(std::size_t index);
+  void add_thread(const Thread& thread, JointPaths& joint, double PathChange::*self,
+                  const DiffSide& other, RunPace& pace) const;
   double in_units(Cost cost) const { return static_cast<double>(cost) * unit_; }
   Reading reading(double value, double noise, double overhead) const;
 

@@ -13,7 +13,7 @@ namespace stint {
 namespace {
 
 // Repeats keep only the sum of the allocator's time, so its noise cannot be observed.
-constexpr double kAllocatorTimeNoise = 0.2;
+constexpr double kAllocatorTimeNoise = 0.25;
 
 struct AmountPair {
   HeapAmounts before;
@@ -80,7 +80,10 @@ void diff_heaps(const Profile& before, const Profile& after, Diff& diff) {
   compare_amounts({before.heap->total, after.heap->total}, diff, diff.whole);
   Change time = exact_change(allocator_time(before), allocator_time(after));
   time.known = time.before > 0 && time.after > 0;
-  time.delta = time.after / diff.drift - time.before;
+  // The allocator may or may not have shared the machine's drift, so only what holds either way
+  // counts.
+  const auto [low, high] = std::minmax({time.delta, time.after / diff.drift - time.before});
+  time.delta = std::clamp(0.0, low, high);
   time.margin = kAllocatorTimeNoise * time.before;
   diff.whole[Measure::allocator_time] = time;
 
