@@ -13,6 +13,10 @@
 namespace stint {
 namespace {
 
+// Nothing is mapped during an exec, so process ids cover that moment. They cannot be trusted for
+// longer, since ids are reused, and differ between namespaces.
+constexpr std::chrono::seconds kLongestExec(5);
+
 // A mapping holds its file's lock, also in a child that has no file of its own yet.
 bool is_mapped(const std::filesystem::path& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -28,20 +32,27 @@ bool LiveImages::has_reached_exit(pid_t pid) const {
   });
 }
 
-bool LiveImages::any_running_except(pid_t pid) const {
+bool LiveImages::any_running_except(pid_t pid) {
   const std::vector<std::filesystem::path> files = image_files(folder_);
   const bool is_excepted_alive = pid != 0 && is_running(pid);
-  // Process ids cover the moment of an exec, when nothing is mapped.
   const auto is_other_running = [pid](pid_t other) {
     return other != pid && other > 0 && is_running(other);
   };
-  const auto is_in_use = [&](const std::filesystem::path& path) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!last_seen_mapped_) last_seen_mapped_ = now;
+
+  bool may_be_starting = false;
+  for (const std::filesystem::path& path : files) {
     const raw::Image header = read_image_header(path);
-    const bool is_excepted = header.pid == pid && is_excepted_alive;
-    return (!is_excepted && is_mapped(path)) || is_other_running(header.last_spawned) ||
-           (header.exec_time != 0 && is_other_running(header.pid));
-  };
-  return std::ranges::any_of(files, is_in_use) || image_files(folder_).size() != files.size();
+    if (!(header.pid == pid && is_excepted_alive) && is_mapped(path)) {
+      last_seen_mapped_ = now;
+      return true;
+    }
+    may_be_starting = may_be_starting || is_other_running(header.last_spawned) ||
+                      (header.exec_time != 0 && is_other_running(header.pid));
+  }
+  return (may_be_starting && now - *last_seen_mapped_ < kLongestExec) ||
+         image_files(folder_).size() != files.size();
 }
 
 }  // namespace stint

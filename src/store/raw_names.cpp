@@ -57,12 +57,11 @@ NamedFrame FunctionNames::function(CodeFile* file, std::uint64_t address) {
   const auto [entry, is_new] = by_address_.try_emplace(Address(file, address));
   if (!is_new) return entry->second;
 
+  if (has_no_file(file))
+    return entry->second = placeholder(file != nullptr ? file->file.path : "[unknown]");
+
   Function function;
   function.counted = false;
-  if (has_no_file(file)) {
-    function.name = file != nullptr ? file->file.path : "[unknown]";
-    return entry->second = {intern(file, "?", std::move(function))};
-  }
   if (std::ranges::find(used_files_, file) == used_files_.end()) used_files_.push_back(file);
   Symbol symbol = file->symbols.lines_are_costly() ? file->symbols.name_at(address)
                                                    : file->symbols.function_at(address);
@@ -75,6 +74,13 @@ NamedFrame FunctionNames::function(CodeFile* file, std::uint64_t address) {
   function.line = symbol.line;
   return entry->second = {intern(file, symbol.identity, std::move(function)),
                           symbol.part != Symbol::Part::whole, file->is_system};
+}
+
+NamedFrame FunctionNames::placeholder(const std::string& name) {
+  Function function;
+  function.name = name;
+  function.counted = false;
+  return {intern(nullptr, name, std::move(function))};
 }
 
 FunctionId FunctionNames::scope(std::string_view name) {

@@ -54,6 +54,8 @@ class FunctionNames {
 
   // `file` is null for code outside any module. The function starts out as not counted.
   NamedFrame function(CodeFile* file, std::uint64_t address);
+  // A row for time that belongs to no known function.
+  NamedFrame placeholder(const std::string& name);
   FunctionId scope(std::string_view name);
   void add_line_samples(CodeFile* file, std::uint64_t address, std::uint64_t samples);
 

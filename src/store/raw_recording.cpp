@@ -121,6 +121,9 @@ raw::Ticks RawRecording::end_of(const RawImage& image, Profile& profile) const {
   const raw::Image& header = image.header();
   const raw::Ticks last_event = last_event_in(image);
   if (header.end != 0) return last_event;
+  if (header.pid == session_.pid && !replaced_by_.contains(&image)) {
+    add_ending_warning(session_, profile.warnings);
+  }
   if (header.exec_time != 0) {
     add_warning(profile.warnings, "unfollowed_program", replaced_by_.contains(&image) ? 0 : 1,
                 kUnfollowed);
@@ -129,23 +132,7 @@ raw::Ticks RawRecording::end_of(const RawImage& image, Profile& profile) const {
   if (const auto next = replaced_by_.find(&image); next != replaced_by_.end()) {
     return std::max(last_event, next->second->header().start);
   }
-  if (header.pid != session_.pid) return last_event;
-
-  if (session_.end == 0) {
-    add_warning(profile.warnings, "cut_short", 1,
-                "The recording was not finished: the program is still running, or was killed "
-                "together with its collector.");
-  } else if (session_.killing_signal != 0) {
-    const char* name = sigabbrev_np(session_.killing_signal);
-    add_warning(
-        profile.warnings, "cut_short", 1,
-        fmt::format("The program was killed by signal {}{}; the recording ends there.",
-                    session_.killing_signal, name != nullptr ? fmt::format(" (SIG{})", name) : ""));
-  } else if (session_.outcome == raw::Outcome::running) {
-    add_warning(profile.warnings, "cut_short", 1,
-                "The program was killed or crashed; the recording ends there.");
-  }
-  return std::max(last_event, session_.end);
+  return header.pid == session_.pid ? std::max(last_event, session_.end) : last_event;
 }
 
 void RawRecording::add_image(const RawImage& image, FunctionNames& names, Profile& profile) {
@@ -165,6 +152,9 @@ void RawRecording::add_image(const RawImage& image, FunctionNames& names, Profil
                               });
   explain_waits(context, files_, threads);
   borrow_samples(threads);
+  if (image.header().sampled != 0 && image.header().has_function_hooks == 0) {
+    keep_unsampled_time(threads, names);
+  }
 
   const std::size_t earlier_threads = profile.threads.size();
   for (RawThread& raw : threads) {

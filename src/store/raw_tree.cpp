@@ -174,6 +174,24 @@ void borrow_samples(std::span<RawThread> threads) {
   borrow_portions(threads, &RawPath::blocked, &RawPath::blocked_portions);
 }
 
+void keep_unsampled_time(std::span<RawThread> threads, FunctionNames& names) {
+  for (RawThread& thread : threads) {
+    for (RawPath& path : thread.paths) {
+      if (path.kind != raw::SiteKind::root) continue;
+      Portion whole;
+      whole.weight = 1;
+      const auto keep = [&](Cost time, std::vector<Portion>& portions, WaitKind kind) {
+        if (time == 0 || !portions.empty()) return;
+        whole.frames = {names.placeholder("[too short to sample]")};
+        whole.kind = kind;
+        portions.push_back(whole);
+      };
+      keep(path.running + path.preempted, path.running_portions, WaitKind::preempted);
+      keep(path.blocked, path.blocked_portions, WaitKind::other);
+    }
+  }
+}
+
 Thread build_thread(RawThread raw) {
   TreeBuilder(raw).build();
   return std::move(raw.thread);

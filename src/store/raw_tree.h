@@ -12,6 +12,9 @@ namespace stint {
 // taken under the same function elsewhere.
 void borrow_samples(std::span<RawThread> threads);
 
+// Without hooks, a thread that met no sample has nowhere to put its time. This gives it a row.
+void keep_unsampled_time(std::span<RawThread> threads, FunctionNames& names);
+
 Thread build_thread(RawThread raw);
 
 }  // namespace stint

@@ -1,7 +1,10 @@
 #include "store/raw_warnings.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace stint {
 namespace {
@@ -52,6 +55,23 @@ void add_image_warnings(const raw::Image& image, std::vector<Warning>& warnings)
   for (const ProblemText& text : kProblemTexts) {
     add_warning(warnings, text.kind, image.problems[static_cast<std::size_t>(text.problem)],
                 text.message);
+  }
+}
+
+void add_ending_warning(const raw::Session& session, std::vector<Warning>& warnings) {
+  if (session.end == 0) {
+    add_warning(warnings, "cut_short", 1,
+                "The recording was not finished: the program is still running, or was killed "
+                "together with its collector.");
+  } else if (session.killing_signal != 0) {
+    const char* name = sigabbrev_np(session.killing_signal);
+    add_warning(
+        warnings, "cut_short", 1,
+        fmt::format("The program was killed by signal {}{}; the recording ends there.",
+                    session.killing_signal, name != nullptr ? fmt::format(" (SIG{})", name) : ""));
+  } else if (session.outcome == raw::Outcome::running) {
+    add_warning(warnings, "cut_short", 1,
+                "The program was killed or crashed; the recording ends there.");
   }
 }
 

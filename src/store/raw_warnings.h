@@ -10,6 +10,9 @@ namespace stint {
 
 void add_image_warnings(const raw::Image& image, std::vector<Warning>& warnings);
 
+// For a launched process that did not exit.
+void add_ending_warning(const raw::Session& session, std::vector<Warning>& warnings);
+
 // For what shows only in the finished profile.
 void add_profile_warnings(const raw::Session& session, Profile& profile);
 

@@ -130,3 +130,14 @@ def test_a_cut_file_gives_what_is_whole(stint, program):
 def test_calibrate(stint):
     labels = [line[:12].strip() for line in stint("calibrate").stdout.splitlines()]
     assert labels == ["Clock", "Resolution", "One reading", "Outliers", "Empty scope"]
+
+
+def test_a_program_may_be_given_no_standard_streams(stint, program):
+    script = f"'{stint.path}' run -o out.stint {program} <&- >&- 2>&-"
+    subprocess.run(["sh", "-c", script], cwd=stint.folder, check=True)
+    assert Recording(stint, "out.stint", None).calls("before") == [1]
+
+
+def test_a_run_too_short_to_sample_keeps_its_time(stint):
+    stint("run", "-o", "out.stint", "true")
+    assert stint.json("report", "out.stint")["total"] > 0
