@@ -12,11 +12,12 @@ PHASE_NANOSECONDS = 50e6
 
 def equal_rounds(bench: Bench, program: Path) -> list[int]:
     """The rounds that give each phase a third of the run."""
-    trial = 200
-    rows = {row["name"]: row for row in programs.profile(bench, program, *[trial] * len(PHASES))}
-    running = [rows[name]["total"] - rows[name]["waiting"] for name in PHASES]
-    running[0] -= rows["mix"]["waiting"]
-    return [round(trial * PHASE_NANOSECONDS / time) for time in running]
+    trial = 600
+    command = programs.recorded(bench, program, *[trial] * len(PHASES), options=["--clock", "cpu"])
+    bench.run(command)
+    report = bench.run([bench.stint, "report", programs.recording(bench), "--format", "json"])
+    totals = {row["name"]: row["total"] for row in json.loads(report.stdout)["functions"]}
+    return [round(trial * PHASE_NANOSECONDS / totals[name]) for name in PHASES]
 
 
 def verdict(bench: Bench, old: str, new: str) -> tuple[bool, bool, str]:

@@ -74,9 +74,12 @@ Change compare_readings(std::span<const Reading> before, std::span<const Reading
         observed * observed / (old_side.freedom_term() + new_side.freedom_term());
     noise = std::max(noise, quantiles.student(freedom) * std::sqrt(observed));
   }
+  // Two recordings that are biased alike are mostly biased the same way.
+  const auto [lesser, greater] = std::minmax(old_side.bias, new_side.bias);
+  const double bias = greater - lesser / 2;
   const double scale = old_side.steady > 0 ? old_side.measured / old_side.steady : 1;
   return {old_side.measured, new_side.measured, (new_side.steady - old_side.steady) * scale,
-          std::hypot(noise, old_side.bias + new_side.bias) * scale, true};
+          std::hypot(noise, bias) * scale, true};
 }
 
 }  // namespace stint

@@ -14,9 +14,9 @@ namespace {
 constexpr double kNoiseOfFunction = 0.07;
 constexpr double kNoiseOfRun = 0.03;
 // Errors that repeats share: from layout in memory, from the correction, and from samples' skid.
-constexpr double kBiasOfTime = 0.015;
+constexpr double kBiasOfTime = 0.05;
 constexpr double kBiasOfOverhead = 0.5;
-constexpr double kBiasOfEstimate = 0.05;
+constexpr double kBiasOfEstimate = 0.1;
 
 Cost preempted_of(const Node& node) {
   return node.waiting[static_cast<std::size_t>(WaitKind::preempted)];
