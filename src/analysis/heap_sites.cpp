@@ -19,8 +19,6 @@ namespace {
 
 constexpr FunctionId kUnlisted = std::numeric_limits<FunctionId>::max();
 
-std::string_view module_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 // Parts of the names of runtime functions whose blocks the program cannot or need not free.
 bool keeps_blocks(const HeapFrame& frame) {
   static constexpr auto kKeepers = std::to_array<std::string_view>({"_doallocate",
@@ -51,7 +49,7 @@ bool keeps_blocks(const HeapFrame& frame) {
                                                                     "__cxa_get_globals",
                                                                     "sync_with_stdio",
                                                                     "ios_base::Init"});
-  return module_name(frame.module).starts_with("ld-") ||
+  return file_name(frame.module).starts_with("ld-") ||
          std::ranges::any_of(kKeepers, [&](std::string_view part) {
            return frame.function.find(part) != std::string::npos;
          });
@@ -84,7 +82,7 @@ bool is_runtime_module(std::string_view path) {
   static constexpr auto kNames = std::to_array<std::string_view>(
       {"ld-", "libc.so", "libm.so", "libstdc++.so", "libgcc_s.so", "libc++.so", "libc++abi.so"});
   return std::ranges::any_of(
-      kNames, [&](std::string_view name) { return module_name(path).starts_with(name); });
+      kNames, [&](std::string_view name) { return file_name(path).starts_with(name); });
 }
 
 bool is_library_frame(const HeapFrame& frame) {

@@ -118,7 +118,10 @@ HeapBuilder::HeapBuilder(const Options& options)
 }
 
 void HeapBuilder::add(std::span<const HeapEvent> events) {
-  for (const HeapEvent& event : events) {
+  constexpr std::size_t kAhead = 8;
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    if (index + kAhead < events.size()) blocks_.prefetch(events[index + kAhead].address);
+    const HeapEvent& event = events[index];
     if (event.kind == HeapEvent::Kind::call) [[likely]] {
       call(event);
     } else if (event.kind == HeapEvent::Kind::resize_begun) {

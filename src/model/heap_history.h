@@ -16,11 +16,7 @@ template <typename Value>
 class BySize {
  public:
   Value& operator[](std::uint64_t size) {
-    if (size < small_.size()) [[likely]]
-      return small_[size];
-    if (size >= kSmall) return large_[size];
-    small_.resize(size + 1);
-    return small_[size];
+    return size < small_.size() ? small_[size] : find_slowly(size);
   }
 
   template <typename Visit>
@@ -31,6 +27,13 @@ class BySize {
 
  private:
   static constexpr std::uint64_t kSmall = 4096;
+
+  [[gnu::noinline]] Value& find_slowly(std::uint64_t size) {
+    if (size >= kSmall) return large_[size];
+    small_.resize(size + 1);
+    return small_[size];
+  }
+
   std::vector<Value> small_;
   absl::flat_hash_map<std::uint64_t, Value> large_;
 };

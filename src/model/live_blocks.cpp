@@ -1,6 +1,7 @@
 #include "model/live_blocks.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace stint {
 
@@ -18,16 +19,14 @@ std::optional<LiveBlocks::Freed> LiveBlocks::last_release(std::uint64_t address)
   return std::nullopt;
 }
 
-LiveBlocks::Page& LiveBlocks::load_page(std::uint64_t number) {
-  if (const auto entry = pages_.find(number); entry != pages_.end()) return *entry->second;
-  if (pages_.size() + spilled_.size() >= sweep_at_) forget_freed();
-  Page& page = *page_pool_.take();
-  pages_.try_emplace(number, &page);
-  return page;
+LiveBlocks::Region* LiveBlocks::load_region(std::uint64_t number) {
+  if (const auto entry = regions_.find(number); entry != regions_.end()) return entry->second;
+  if (entries() >= sweep_at_) forget_freed();
+  return regions_[number] = region_pool_.take();
 }
 
 bool LiveBlocks::insert_slowly(std::uint64_t address, const HeapBlock& block) {
-  if (pages_.size() + spilled_.size() >= sweep_at_) forget_freed();
+  if (entries() >= sweep_at_) forget_freed();
   Page& page = page_of(address);
   if (find_slot(page, address, kLive) != nullptr) return false;
   const auto earlier = page.spilled == 0 ? spilled_.end() : spilled_.find(address);
@@ -63,18 +62,22 @@ std::optional<HeapBlock> LiveBlocks::release_spilled(std::uint64_t address, Stac
 // Runs each time the table has doubled, so that memory follows the live blocks.
 void LiveBlocks::forget_freed() {
   absl::erase_if(spilled_, [&](const auto& entry) {
-    if (entry.second.freed_at) --pages_.find(page_number(entry.first))->second->spilled;
-    return entry.second.freed_at.has_value();
+    const auto& [address, spilled] = entry;
+    if (spilled.freed_at) --page_in(*regions_.at(region_number(address)), address).spilled;
+    return spilled.freed_at.has_value();
   });
-  absl::erase_if(pages_, [&](const auto& entry) {
-    Page& page = *entry.second;
-    if (page.live != 0 || page.spilled != 0) return false;
-    if (page.slots != nullptr) slot_pool_.spare.push_back(page.slots);
-    page_pool_.spare.push_back(&page);
-    return true;
+  absl::erase_if(regions_, [&](const auto& entry) {
+    bool is_used = false;
+    for (Page& page : *entry.second) {
+      if (page.live == 0 && page.slots != nullptr)
+        slot_pool_.give_back(std::exchange(page.slots, nullptr));
+      is_used |= page.live != 0 || page.spilled != 0;
+    }
+    if (!is_used) region_pool_.give_back(entry.second);
+    return !is_used;
   });
   recent_.fill({});
-  sweep_at_ = std::max(kFewestBeforeSweep, 2 * (pages_.size() + spilled_.size()));
+  sweep_at_ = std::max(kFewestBeforeSweep, 2 * entries());
 }
 
 }  // namespace stint

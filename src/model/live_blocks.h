@@ -4,11 +4,10 @@
 
 #include <array>
 #include <cstdint>
-#include <deque>
 #include <optional>
-#include <vector>
 
 #include "model/heap_events.h"
+#include "support/slab_pool.h"
 
 namespace stint {
 
@@ -62,6 +61,11 @@ class LiveBlocks {
     return block;
   }
 
+  void prefetch(std::uint64_t address) {
+    const Page& page = page_of(address);
+    if (page.slots != nullptr) __builtin_prefetch(&slot_of(page, address));
+  }
+
   bool is_live(std::uint64_t address);
   // The last release of an address that is not live, unless it was long ago.
   std::optional<Freed> last_release(std::uint64_t address);
@@ -69,6 +73,7 @@ class LiveBlocks {
  private:
   enum : std::uint8_t { kEmpty, kLive, kFreed };
   static constexpr unsigned kSlotBits = 5;
+  static constexpr unsigned kPageBits = 4;
   static constexpr unsigned kSlackShift = 10;
   static constexpr unsigned kThreadShift = 17;
   static constexpr std::uint32_t kSizeMask = (1U << kSlackShift) - 1;
@@ -90,6 +95,8 @@ class LiveBlocks {
     std::uint32_t spilled = 0;  // Its entries in `spilled_`, live or not.
   };
 
+  using Region = std::array<Page, 1U << kPageBits>;
+
   struct Spilled {
     HeapBlock block;
     std::optional<StackId> freed_at;
@@ -107,16 +114,20 @@ class LiveBlocks {
     ++page.live;
   }
 
-  std::uint64_t page_number(std::uint64_t address) const {
-    return address >> (granule_bits_ + kSlotBits);
+  std::uint64_t region_number(std::uint64_t address) const {
+    return address >> (granule_bits_ + kSlotBits + kPageBits);
+  }
+
+  Page& page_in(Region& region, std::uint64_t address) const {
+    return region[(address >> (granule_bits_ + kSlotBits)) % region.size()];
   }
 
   Page& page_of(std::uint64_t address) {
-    const std::uint64_t number = page_number(address);
+    const std::uint64_t number = region_number(address);
     Recent& recent = recent_[number % recent_.size()];
     if (recent.number != number) [[unlikely]]
-      recent = {number, &load_page(number)};
-    return *recent.page;
+      recent = {number, load_region(number)};
+    return page_in(*recent.region, address);
   }
 
   Slot& slot_of(const Page& page, std::uint64_t address) const {
@@ -129,36 +140,23 @@ class LiveBlocks {
     return slot.state == state && slot.offset == (address & kOffsetMask) ? &slot : nullptr;
   }
 
-  Page& load_page(std::uint64_t number);
+  Region* load_region(std::uint64_t number);
   bool insert_slowly(std::uint64_t address, const HeapBlock& block);
   std::optional<HeapBlock> release_spilled(std::uint64_t address, StackId stack);
+  std::size_t entries() const { return regions_.size() + slot_pool_.taken() + spilled_.size(); }
   void forget_freed();
 
   struct Recent {
     std::uint64_t number = ~std::uint64_t{0};
-    Page* page = nullptr;
-  };
-
-  template <typename Item>
-  struct Pool {
-    std::deque<Item> all;
-    std::vector<Item*> spare;
-
-    Item* take() {
-      if (spare.empty()) return &all.emplace_back();
-      Item* item = spare.back();
-      spare.pop_back();
-      *item = {};
-      return item;
-    }
+    Region* region = nullptr;
   };
 
   unsigned granule_bits_;
-  std::array<Recent, 256> recent_;
-  absl::flat_hash_map<std::uint64_t, Page*> pages_;
+  std::array<Recent, 2048> recent_;
+  absl::flat_hash_map<std::uint64_t, Region*> regions_;
   absl::flat_hash_map<std::uint64_t, Spilled> spilled_;
-  Pool<Page> page_pool_;
-  Pool<Slots> slot_pool_;
+  SlabPool<Region> region_pool_;
+  SlabPool<Slots> slot_pool_;
   std::size_t sweep_at_ = kFewestBeforeSweep;
 };
 

@@ -1,11 +1,14 @@
 #include "report/heap_text.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <bit>
-#include <set>
 
 #include "model/heap_findings.h"
+#include "model/heap_merger.h"
 #include "report/heap_chart.h"
+#include "report/heap_totals.h"
 #include "report/text.h"
 #include "support/cpp_names.h"
 #include "support/text.h"
@@ -13,39 +16,41 @@
 namespace stint {
 namespace {
 
-std::string_view last_component(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 std::string percent_of(std::uint64_t part, std::uint64_t whole) {
   return fmt::format(
       "{:.2f}%", whole == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole));
 }
 
-// A sum in words, as a mean over the runs.
-class HeapWords {
- public:
-  explicit HeapWords(const HeapView& view) : runs_(std::max(view.profile.runs, 1U)) {}
-
-  std::string bytes(std::uint64_t sum) const {
-    return readable_bytes(static_cast<double>(sum) / runs_);
-  }
-  std::string count(std::uint64_t sum) const { return readable_count(mean(sum)); }
-  std::string count(std::uint64_t sum, std::string_view noun) const {
-    return counted(mean(sum), noun);
-  }
-  std::string allocated(const HeapAmounts& of) const {
-    return bytes(of.allocated_bytes) + " in " + count(of.allocations, "allocation");
-  }
-  std::string unfreed(const HeapAmounts& of) const {
-    return bytes(of.unfreed_bytes) + " in " + count(of.unfreed_blocks, "block");
-  }
-
- private:
-  std::uint64_t mean(std::uint64_t sum) const {
-    return sum / runs_ + (sum % runs_ * 2 >= runs_ ? 1 : 0);
-  }
-
-  std::uint32_t runs_;
+struct ListedSite : HeapSite {
+  Leftover leftover;
 };
+
+// With `joins_alike`, sites that differ only in their innermost library frames are listed as one.
+std::vector<ListedSite> listed_sites(const HeapView& view, bool joins_alike) {
+  const Heap& heap = view.heap;
+  std::vector<bool> is_library(heap.frames.size());
+  std::transform(heap.frames.begin(), heap.frames.end(), is_library.begin(), is_library_frame);
+  std::vector<StackId> shown_as;
+  for (const HeapStack& stack : heap.stacks) {
+    const bool is_hidden = joins_alike && stack.parent != kNoStack && is_library[stack.frame] &&
+                           is_library[heap.stacks[stack.parent].frame];
+    shown_as.push_back(is_hidden ? shown_as[stack.parent] : static_cast<StackId>(shown_as.size()));
+  }
+
+  std::vector<ListedSite> sites;
+  absl::flat_hash_map<std::pair<StackId, Leftover>, std::size_t> places;
+  for (std::size_t index = 0; index < heap.sites.size(); ++index) {
+    const ListedSite site{heap.sites[index], view.leftovers[index]};
+    const auto [place, is_new] =
+        places.try_emplace({translate(site.stack, shown_as), site.leftover}, sites.size());
+    if (is_new) {
+      sites.push_back(site);
+    } else {
+      sites[place->second] += site;
+    }
+  }
+  return sites;
+}
 
 class HeapText {
  public:
@@ -149,8 +154,7 @@ class HeapText {
         out_.print("{}{}\n", indent, terminal_.paint("…", Ink::faint));
         return;
       }
-      std::string place =
-          shorten(last_component(frame.file.empty() ? frame.module : frame.file), 32);
+      std::string place = shorten(file_name(frame.file.empty() ? frame.module : frame.file), 32);
       if (frame.line != 0) place += fmt::format(":{}", frame.line);
       if (frame.kind == HeapFrame::Kind::inlined) place += " (inlined)";
       if (frame.kind == HeapFrame::Kind::scope) place += "(scope)";
@@ -165,17 +169,17 @@ class HeapText {
   // Lists the sites whose `rank(site)` is not its type's zero, the highest first.
   template <typename Rank, typename Describe>
   void write_ranking(std::string_view title, Rank rank, Describe describe) {
-    std::vector<const HeapSite*> sites;
-    for (const HeapSite& site : heap_.sites)
+    std::vector<const ListedSite*> sites;
+    for (const ListedSite& site : sites_)
       if (rank(site) != decltype(rank(site)){}) sites.push_back(&site);
     if (sites.empty()) return;
     const std::size_t shown = std::min(sites.size(), options_.limit);
     std::partial_sort(sites.begin(), sites.begin() + static_cast<std::ptrdiff_t>(shown),
-                      sites.end(), [&](const HeapSite* a, const HeapSite* b) {
+                      sites.end(), [&](const ListedSite* a, const ListedSite* b) {
                         return std::pair(rank(*a), b) > std::pair(rank(*b), a);
                       });
     heading(title);
-    for (const HeapSite* site : std::span(sites).first(shown)) {
+    for (const ListedSite* site : std::span(sites).first(shown)) {
       out_.print("  {}\n", describe(*site));
       write_stack(site->stack);
     }
@@ -183,16 +187,14 @@ class HeapText {
   }
 
   void write_sites() {
-    using Site = const HeapSite&;
+    using Site = const ListedSite&;
+    sites_ = listed_sites(view_, options_.depth != 0);
     const HeapAmounts& total = heap_.total;
-    const auto is = [&](Site site, Leftover leftover) {
-      return view_.leftovers[&site - heap_.sites.data()] == leftover;
-    };
     const auto write_unfreed = [&](std::string_view title, Leftover leftover) {
       write_ranking(
           title,
           [&](Site site) {
-            const HeapAmounts of = is(site, leftover) ? site.amounts : HeapAmounts{};
+            const HeapAmounts of = site.leftover == leftover ? site.amounts : HeapAmounts{};
             return std::pair(of.unfreed_bytes, of.unfreed_blocks);
           },
           [&](Site site) { return words_.unfreed(site.amounts); });
@@ -220,7 +222,7 @@ class HeapText {
         "Growth in the second half of the run, steadiest first",
         [&](Site site) {
           const bool counts =
-              is(site, Leftover::leak) && site.amounts.allocations > view_.profile.runs;
+              site.leftover == Leftover::leak && site.amounts.allocations > view_.profile.runs;
           return std::pair(counts ? steadiness(site) : 0, counts ? site.growth_bytes : 0);
         },
         [&](Site site) {
@@ -261,6 +263,7 @@ class HeapText {
   const Terminal& terminal_;
   OutputFile& out_;
   Legend legend_;
+  std::vector<ListedSite> sites_;
 };
 
 }  // namespace
@@ -268,57 +271,6 @@ class HeapText {
 void write_heap_text(const HeapView& view, const HeapTextOptions& options, const Terminal& terminal,
                      OutputFile& out) {
   HeapText(view, options, terminal, out).write();
-}
-
-void write_heap_totals(const HeapView& view, const Terminal& terminal, OutputFile& out) {
-  const HeapWords words(view);
-  const HeapAmounts& total = view.heap.total;
-  HeapProcess sum;
-  HeapProcess highest;
-  std::set<std::string_view> allocators;
-  for (const HeapProcess& process : view.heap.processes) {
-    sum.usable_bytes += process.usable_bytes;
-    sum.threads += process.threads;
-    sum.cross_thread_frees += process.cross_thread_frees;
-    if (process.amounts.peak_bytes > highest.amounts.peak_bytes) highest = process;
-    if (!process.allocator.empty()) allocators.insert(last_component(process.allocator));
-  }
-  const auto fact = [&](std::string_view label, std::string_view text) {
-    terminal.write_paragraph(out, fmt::format("{:<10}", label), text);
-  };
-  const auto beside = [](std::uint64_t amount, const std::string& text, std::string_view what) {
-    return amount == 0 ? "" : fmt::format("; {} {}", text, what);
-  };
-  const auto bytes = [](std::uint64_t amount) {
-    return readable_bytes(static_cast<double>(amount));
-  };
-  const auto unfreed = [&](Leftover leftover, std::string_view what) {
-    const HeapAmounts part = view.sum_of(leftover);
-    return beside(view.heap.stacks.empty() ? 0 : part.unfreed_blocks,
-                  words.bytes(part.unfreed_bytes), what);
-  };
-
-  fact("Allocated", words.allocated(total) +
-                        beside(total.temporaries, words.count(total.temporaries), "temporary") +
-                        beside(sum.usable_bytes, words.bytes(sum.usable_bytes), "usable"));
-  fact("Peak",
-       bytes(total.peak_bytes) +
-           (view.heap.processes.size() > 1 ? fmt::format(" in process {}", highest.id) : "") +
-           beside(highest.peak_usable_bytes, bytes(highest.peak_usable_bytes), "usable") +
-           beside(highest.peak_resident_bytes, bytes(highest.peak_resident_bytes), "resident"));
-  fact("Unfreed", words.unfreed(total) + unfreed(Leftover::leak, "leaked") +
-                      unfreed(Leftover::runtime, "kept by the runtimes") +
-                      unfreed(Leftover::suppressed, "suppressed"));
-  std::string calls =
-      words.count(view.calls(), "call") + " by " + words.count(sum.threads, "thread");
-  if (const Cell time = view.allocator_time(); time.known()) {
-    calls += fmt::format(" took {}{}", time.quality == Quality::exact ? "" : "an estimated ",
-                         readable_duration(time.number()));
-  }
-  if (!allocators.empty()) calls += fmt::format(" in {}", fmt::join(allocators, ", "));
-  fact("Allocator",
-       calls + beside(sum.cross_thread_frees, words.count(sum.cross_thread_frees, "free"),
-                      "on another thread"));
 }
 
 }  // namespace stint

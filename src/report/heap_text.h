@@ -23,7 +23,4 @@ struct HeapTextOptions {
 void write_heap_text(const HeapView& view, const HeapTextOptions& options, const Terminal& terminal,
                      OutputFile& out);
 
-// The totals alone, for reports that are about something else.
-void write_heap_totals(const HeapView& view, const Terminal& terminal, OutputFile& out);
-
 }  // namespace stint

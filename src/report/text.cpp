@@ -5,7 +5,7 @@
 
 #include "analysis/annotations.h"
 #include "report/header.h"
-#include "report/heap_text.h"
+#include "report/heap_totals.h"
 #include "report/spread_view.h"
 #include "report/views.h"
 #include "support/cpp_names.h"

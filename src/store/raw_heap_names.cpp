@@ -81,12 +81,19 @@ class RecordedHeap::StackNames {
     return stack;
   }
 
+  // The loader's entry point has no unwind table, so its stacks only seem to be cut.
+  static bool is_loader_start(const Named& outer, const Call& call) {
+    return outer.frames.count() != 0 &&
+           outer.frames.call->frames.front().kind == HeapFrame::Kind::cut &&
+           call.frames.front().module.find("/ld-linux") != std::string::npos;
+  }
+
   Named name_call(const Named& outer, const RawHeapStack& stack) {
     Named named{.base = outer.stack, .frames = frames_at(stack.code), .stage = Stage::running};
     const Call& call = *named.frames.call;
     if (outer.stage == Stage::nothing && stack.code.address != raw::HeapLogFrame::kCut) {
       named.stage = Stage::entry_point;
-    } else if (outer.stage != Stage::running && call.is_system) {
+    } else if ((outer.stage != Stage::running && call.is_system) || is_loader_start(outer, call)) {
       named.stage = Stage::starting;
     }
     if ((outer.stage == Stage::starting) != (named.stage == Stage::starting)) named.base = kNoStack;

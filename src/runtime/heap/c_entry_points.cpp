@@ -13,22 +13,14 @@ namespace {
 
 using raw::HeapCode;
 
-struct Request {
-  std::size_t size;
-  std::uint64_t argument = 0;
-  std::size_t bytes = size;
-};
-
 template <typename Allocate>
-[[gnu::always_inline]] inline void* record_allocation(HeapCode code, Request request,
+[[gnu::always_inline]] inline void* record_allocation(HeapCode code, HeapRequest request,
                                                       Allocate allocate) {
   HeapCall call(code, caller_registers());
   if (!call.is_recorded()) [[unlikely]] {
     return is_looking_up ? allocate_from_pool(request.bytes) : allocate();
   }
-  void* block = call.attempt(request.bytes, allocate);
-  call.log_allocation(block, request.size, request.bytes, request.argument);
-  return block;
+  return call.allocate(request, true, allocate);
 }
 
 // The largest size if it overflows, which every allocator refuses.
@@ -48,9 +40,7 @@ std::size_t array_bytes(std::size_t count, std::size_t size) {
     return allocator.realloc(old, size);
   }
   if (old != nullptr) call.log_resize_begun(old);
-  void* block = call.attempt(size, [=] { return allocator.realloc(old, size); });
-  call.log_allocation(block, size, size, address_of(old));
-  return block;
+  return call.allocate({size, address_of(old)}, true, [=] { return allocator.realloc(old, size); });
 }
 
 // Some allocators have their own, which never reach malloc.

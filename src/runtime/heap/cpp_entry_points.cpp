@@ -52,15 +52,13 @@ std::size_t alignment_in(std::align_val_t alignment, const std::nothrow_t* /*tag
   if (!call.is_recorded()) [[unlikely]] {
     return allocate_for_new(size, alignment);
   }
-  void* block = call.attempt(size, [=] { return allocate_for_new(size, alignment); });
-  if (block != nullptr) call.log_allocation(block, size, size, alignment);
-  return block;
+  return call.allocate({size, alignment}, false, [=] { return allocate_for_new(size, alignment); });
 }
 
 void log_new(HeapCode code, unwind::Registers caller, void* block, std::size_t size,
              std::size_t alignment) {
   HeapCall call(code, caller);
-  if (call.is_recorded()) call.log_allocation(block, size, size, alignment);
+  if (call.is_recorded()) call.log_allocation(block, {size, alignment});
 }
 
 // A nothrow operator must catch what the handler throws, which only the hidden one can. That of the

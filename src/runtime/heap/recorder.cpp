@@ -150,6 +150,20 @@ HeapThread* enter_heap_slowly(Address sp) {
   return state;
 }
 
+std::uint64_t plan_timing(HeapThread& state, raw::HeapCode code, std::size_t bytes) {
+  // The first calls are all timed, so that a rare function's time is no guess.
+  constexpr std::uint8_t kCertainTimings = 255;
+  const auto index = static_cast<std::size_t>(code);
+  if (bytes >= kAlwaysTimedBytes || session.time_all != 0) return raw::HeapRecord::kHasDuration;
+  const bool is_certain = state.certain_timings[index] < kCertainTimings;
+  if (is_certain) ++state.certain_timings[index];
+  if (state.certain_timings[index] == kCertainTimings) {
+    state.random = state.random * 1664525 + 1013904223;
+    state.untimed_calls_left[index] = (2 * raw::kHeapTimingOdds - 1) * state.random >> 32;
+  }
+  return raw::HeapRecord::kHasDuration | (is_certain ? 0 : raw::HeapRecord::kTimedAtRandom);
+}
+
 // All threads stop together: with one thread's frees missing, the others would seem to leak.
 void stop_heap_log() {
   heap_log->stopped = true;

@@ -18,7 +18,9 @@ struct HeapThread {
   Thread* thread;
   std::uint64_t collector_round;  // In which it last logged the time.
   std::uint32_t random;
-  std::array<std::uint8_t, 32> certain_timings;  // So far, by HeapCode.
+  // Both by HeapCode.
+  std::array<std::uint8_t, 32> untimed_calls_left;
+  std::array<std::uint8_t, 32> certain_timings;
   std::int32_t id;
   std::uint64_t unloads;
   Stacks stacks;
@@ -43,6 +45,17 @@ extern std::atomic<bool> has_several_lanes;
 // Null if the call is not to be recorded.
 HeapThread* enter_heap_slowly(Address sp);
 void stop_heap_log();
+
+// Large blocks would be poorly estimated, and cost little to time.
+inline constexpr std::size_t kAlwaysTimedBytes = std::size_t{64} * 1024;
+// For a call that is timed: chooses the next one, and returns the flags for this one's record.
+std::uint64_t plan_timing(HeapThread& state, raw::HeapCode code, std::size_t bytes);
+
+struct HeapRequest {
+  std::size_t size;  // With `argument`, as in the model's HeapEvent.
+  std::uint64_t argument = 0;
+  std::size_t bytes = size;
+};
 
 // The monotonic clock keeps the order by itself.
 [[gnu::always_inline]] inline raw::Ticks ordered_now() {
@@ -76,16 +89,23 @@ class HeapCall {
 
   bool is_recorded() const { return state_ != nullptr; }
 
-  // Calls `void* allocate()` without logging it yet. Only for a call that is recorded.
+  // All that follows is only for a call that is recorded.
   template <typename Allocate>
-  [[gnu::always_inline]] void* attempt(std::size_t bytes, Allocate allocate) {
-    timing_ = choose_timing(bytes);
-    return run(allocate);
+  [[gnu::always_inline]] void* allocate(HeapRequest request, bool logs_failure, Allocate make) {
+    // Spelt out twice, so that the usual copy holds nothing about timing.
+    if (skips_timing(request.bytes)) [[likely]] {
+      void* block = run(make);
+      if (block != nullptr || logs_failure) log_allocation(block, request);
+      return block;
+    }
+    void* block = run_timed(request.bytes, make);
+    if (block != nullptr || logs_failure) log_allocation(block, request);
+    return block;
   }
 
-  [[gnu::always_inline]] void log_allocation(void* block, std::size_t size, std::size_t bytes,
-                                             std::uint64_t argument) {
-    const std::size_t usable = block != nullptr ? usable_size(block) : 0;
+  [[gnu::always_inline]] void log_allocation(void* block, HeapRequest request) {
+    const auto [size, argument, bytes] = request;
+    const std::size_t usable = block != nullptr ? usable_size(block, bytes) : 0;
     const std::uint32_t stack = stack_number(true);
     const std::size_t slack = usable != 0 ? usable + 1 - bytes : 0;
     const bool is_large =
@@ -100,58 +120,53 @@ class HeapCall {
         address_of(block));
   }
 
-  // Only for a call that is recorded.
   [[gnu::always_inline]] void release(void* block) {
     log(raw::HeapRecord::of(code_, stack_number(false)).bits, address_of(block));
-    timing_ = choose_timing(0);
-    run([block] {
+    const auto free_block = [block] {
       allocator.free(block);
       return nullptr;
-    });
-    if (timing_ != 0) [[unlikely]] {
+    };
+    if (skips_timing(0)) [[likely]] {
+      run(free_block);
+    } else {
+      run_timed(0, free_block);
       log(raw::HeapRecord::of(raw::HeapCode::release_timed, 0).bits, 0);
     }
   }
 
  private:
-  // Rare functions and large blocks would be poorly estimated, and cost little to time.
-  static constexpr std::uint8_t kCertainTimings = 255;
-  static constexpr std::size_t kAlwaysTimedBytes = std::size_t{64} * 1024;
-
-  [[gnu::always_inline]] std::uint64_t choose_timing(std::size_t bytes) {
-    std::uint8_t& certain = state_->certain_timings[static_cast<std::size_t>(code_)];
-    if (certain < kCertainTimings || bytes >= kAlwaysTimedBytes) [[unlikely]] {
-      if (certain < kCertainTimings && !session.time_all) ++certain;
-      return raw::HeapRecord::kHasDuration;
-    }
-    state_->random = state_->random * 1664525 + 1013904223;
-    return state_->random <= ~std::uint32_t{0} / raw::kHeapTimingOdds
-               ? raw::HeapRecord::kHasDuration | raw::HeapRecord::kTimedAtRandom
-               : 0;
+  [[gnu::always_inline]] bool skips_timing(std::size_t bytes) {
+    std::uint8_t& left = state_->untimed_calls_left[static_cast<std::size_t>(code_)];
+    if (left == 0 || bytes >= kAlwaysTimedBytes) return false;
+    --left;
+    return true;
   }
 
   template <typename Call>
-  [[gnu::always_inline]] void* run(Call call) {
-    void* result;
+  [[gnu::always_inline]] static void* run(Call call) {
     heap_caller.is_in_allocator = true;
-    if (timing_ == 0) [[likely]] {
-      result = call();
-    } else {
-      const raw::Ticks start = ordered_now();
-      result = call();
-      duration_ = ordered_now() - start;
-    }
+    void* result = call();
     heap_caller.is_in_allocator = false;
     return result;
   }
 
-  [[gnu::always_inline]] static std::size_t usable_size(void* block) {
+  template <typename Call>
+  [[gnu::always_inline]] void* run_timed(std::size_t bytes, Call call) {
+    timing_ = plan_timing(*state_, code_, bytes);
+    const raw::Ticks start = ordered_now();
+    void* result = run(call);
+    duration_ = ordered_now() - start;
+    return result;
+  }
+
+  [[gnu::always_inline]] static std::size_t usable_size(void* block, std::size_t bytes) {
     if (allocator.is_glibc) return usable_size_in_glibc(block);
     if (allocator.usable_size == nullptr) return 0;
-    heap_caller.is_in_allocator = true;  // tcmalloc's may allocate.
+    // tcmalloc's may allocate, and answers 0 until its constructor has run.
+    heap_caller.is_in_allocator = true;
     const std::size_t usable = allocator.usable_size(block);
     heap_caller.is_in_allocator = false;
-    return usable;
+    return usable > bytes ? usable : bytes;
   }
 
   // A release names only its caller, unless every event is being kept.

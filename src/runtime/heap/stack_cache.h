@@ -29,10 +29,17 @@ class StackCache {
       if (check == nullptr) [[unlikely]] {
         return 0;
       }
+#pragma GCC unroll 4
       while ((value = *check->slot) == check->value) ++check;
       if (check->slot == &kEndOfChecks) return static_cast<std::uint32_t>(check->value);
       from = address_of(check);
     }
+  }
+
+  // The same for a stack that was added with no stack pointer and no checks.
+  [[gnu::always_inline]] std::uint32_t find(Address pc) const {
+    const StackCheck* end = edge(0, pc).to;
+    return end != nullptr ? static_cast<std::uint32_t>(end->value) : 0;
   }
 
   // Makes sure that the next add() has room, by forgetting everything if need be.

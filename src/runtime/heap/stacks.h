@@ -21,7 +21,7 @@ class Stacks {
   }
 
   [[gnu::always_inline]] std::uint32_t innermost(Address pc, Lane& lane) {
-    const std::uint32_t known = cache_.find(pc, 0);
+    const std::uint32_t known = cache_.find(pc);
     return known != 0 ? known : learn_innermost(pc, lane);
   }
 
