@@ -190,7 +190,9 @@ HeapFinding HeapBuilder::finding(HeapFinding::Kind kind, std::uint64_t address,
 
 void HeapBuilder::add_duration(const HeapEvent& event, std::uint64_t size) {
   EntryPoint& entry = entry_points_[static_cast<std::size_t>(event.function)];
-  const bool random = event.timing == HeapEvent::Timing::timed_at_random;
+  // One stall, taken for many, would swamp the estimate.
+  constexpr Cost kStall = 100'000;
+  const bool random = event.timing == HeapEvent::Timing::timed_at_random && event.duration < kStall;
   Timed& timed = random ? entry.random : entry.certain;
   ++timed.calls;
   timed.time += static_cast<double>(event.duration);

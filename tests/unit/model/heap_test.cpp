@@ -81,6 +81,14 @@ TEST(HeapBuilder, LetsAnotherThreadHaveTheAddressThatAReallocLeft) {
   EXPECT_TRUE(heap.findings.empty());
 }
 
+TEST(HeapBuilder, EstimatesTimeWithoutMultiplyingAStall) {
+  std::vector<HeapEvent> events(101, heap_call(HeapFunction::free, 0));
+  events[0].timing = events[1].timing = HeapEvent::Timing::timed_at_random;
+  events[0].duration = 10;
+  events[1].duration = 5'000'000;
+  EXPECT_EQ(heap_after(events).calls[1].time, 5'000'000 + 100 * 10);
+}
+
 TEST(HeapMerger, SumsAmountsAndKeepsTheHighestPeak) {
   HeapMerger merger;
   for (const std::uint64_t size : {30, 50, 20}) {
