@@ -47,10 +47,13 @@ class CalleeGrower {
 
  private:
   FlameShoot with_children(const FlameFrame& frame, NodeId parent) const {
-    const auto children = std::ranges::equal_range(by_parent_, parent, {},
-                                                   [&](NodeId id) { return paths_[id].parent; });
-    const auto begin = static_cast<std::size_t>(children.begin() - by_parent_.begin());
-    return {.frame = frame, .begin = begin, .end = begin + children.size()};
+    const auto parent_of = [&](NodeId id) { return paths_[id].parent; };
+    const auto place = [&](auto item) {
+      return static_cast<std::size_t>(item - by_parent_.begin());
+    };
+    return {.frame = frame,
+            .begin = place(std::ranges::lower_bound(by_parent_, parent, {}, parent_of)),
+            .end = place(std::ranges::upper_bound(by_parent_, parent, {}, parent_of))};
   }
 
   std::span<const FlamePath> paths_;

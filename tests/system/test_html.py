@@ -235,7 +235,7 @@ def test_huge_names_stay_apart(stint, browser):
     browser.open(page, "Functions")
     first, second, _ = browser.texts("td .name")
     assert first != second and max(len(first), len(second)) < 100
-    assert browser.text(".detail h2").endswith(">(int)")
+    assert browser.text(".signature").endswith(">(int)")
 
 
 def test_names_with_markup_stay_text(stint, browser):
@@ -266,7 +266,7 @@ def test_names_with_markup_stay_text(stint, browser):
 
 def test_an_empty_recording_still_makes_a_page(stint, browser):
     stint("run", "-o", "run.stint", "--", "true")
-    browser.open(report(stint, "run.stint", "--exclude", "*"))
+    browser.open(report(stint, "run.stint"))
     assert browser.current_tab() == "Summary"
     assert "Elapsed" in browser.text(".facts")
 

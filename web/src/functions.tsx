@@ -3,24 +3,31 @@ import { HistogramChart } from "./charts";
 import { onKeys, Search } from "./controls";
 import { at, type FunctionDetail, type NameId, type Neighbour, type Table } from "./data";
 import { counted, digits, percent } from "./format";
-import { fullOf, linkTo, Name, search } from "./names";
+import { fullOf, labelOf, linkTo, Name, search } from "./names";
 import { Signs, TableRows, useSorting } from "./table";
 
+const firstNeighbours = 6;
+
 function Neighbours({ title, items, count }: { title: string; items: Neighbour[]; count: number }) {
+  const [shown, setShown] = useState(firstNeighbours);
   if (count === 0) return null;
   return (
     <div class={title.toLowerCase()}>
       <h3>
         {title} <span>Time</span> <span>Calls</span>
       </h3>
-      {items.map(([name, total, calls, share]) => (
+      {items.slice(0, shown).map(([name, total, calls, share]) => (
         <div class="entry" style={{ "--share": `${share}%` }}>
           <Name name={name} href={linkTo(name)} />
           <span>{total}</span>
           <span class="faint">{calls === "-" ? "–" : calls}</span>
         </div>
       ))}
-      {count > items.length && <p class="faint">and {digits(count - items.length)} more</p>}
+      {shown < items.length ? (
+        <button onClick={() => setShown(Infinity)}>Show more of {digits(count)}</button>
+      ) : (
+        count > items.length && <p class="faint">and {digits(count - items.length)} more</p>
+      )}
     </div>
   );
 }
@@ -70,7 +77,10 @@ function Detail({ detail }: { detail: FunctionDetail }) {
   return (
     <aside class="detail" aria-label="The chosen function">
       <div>
-        <h2 class="name">{fullOf(detail.name)}</h2>
+        <h2 class="name">{labelOf(detail.name)}</h2>
+        {fullOf(detail.name) !== labelOf(detail.name) && (
+          <p class="signature name faint">{fullOf(detail.name)}</p>
+        )}
         <p class="faint">{detail.place}</p>
       </div>
       <Neighbours title="Callers" items={detail.callers} count={detail.callersCount} />

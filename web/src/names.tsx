@@ -54,8 +54,12 @@ export function Name({ name, href }: { name: NameId; href?: string }) {
   const Element = href ? "a" : "span";
   return (
     <Element class="name parted" href={href} title={fullOf(name)}>
-      {outer > 0 && <span class="faint outer">{head.slice(0, outer - 2)}</span>}
-      <span class="core">{head.slice(Math.max(outer - 2, 0))}</span>
+      {outer > 0 && (
+        <span class="faint outer">
+          <bdi>{head.slice(0, outer)}</bdi>
+        </span>
+      )}
+      <span class="core">{head.slice(outer)}</span>
       {parameters && <span class="faint parameters">{parameters}</span>}
     </Element>
   );

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
+#include <utility>
 
 #include "analysis/filter.h"
 #include "support/cpp_names.h"

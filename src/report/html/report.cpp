@@ -10,7 +10,10 @@ std::string thread_title(const Profile& profile, const Thread& thread) {
   constexpr std::size_t kWidth = 48;
   std::string title =
       thread.merged > 1 ? counted(thread.merged, "thread") : fmt::format("Thread {}", thread.id);
-  if (!thread.name.empty()) title = fmt::format("{} · {}", shorten(thread.name, kWidth), title);
+  if (!thread.name.empty()) {
+    // Importers give negative ids to tracks that are no threads.
+    title = shorten(thread.name, kWidth) + (thread.id < 0 ? "" : " · " + title);
+  }
   if (profile.processes.size() <= 1) return title;
   const Process& process = process_of(profile, thread);
   return process.rank ? fmt::format("{} · rank {}", title, *process.rank)

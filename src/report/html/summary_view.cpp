@@ -174,7 +174,7 @@ void write_summary_view(Page& page, const Section& section, std::span<const Head
   page.view("summary", "Summary", [&] {
     std::vector<Headline> headlines = Headlines(page, section).all();
     headlines.insert(headlines.end(), of_heap.begin(), of_heap.end());
-    std::ranges::stable_partition(headlines, &Headline::alarming);
+    std::ranges::stable_sort(headlines, std::greater(), &Headline::alarming);
     if (section.flat.empty() && !section.profile.heap) {
       headlines.push_back({"0", std::nullopt, "No calls or samples",
                            "To record functions, build with: stint cc COMPILER ARGS..."});

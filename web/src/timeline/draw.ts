@@ -105,15 +105,18 @@ class Painter {
     const [name, count, alpha] = [at(row.names, index), at(row.counts, index), pen.globalAlpha];
     // A merged slice is shorter than a call, and paler the less of it its calls fill.
     const inset = count === 1 ? 0 : 3;
-    pen.globalAlpha *= 1 - at(row.idle, index) / 150;
+    if (count !== 1)
+      pen.globalAlpha *= Number(this.theme("--merged")) * (1 - at(row.idle, index) / 250);
     pen.fillStyle = row.noun === "wait" ? this.theme("--wait") : this.colour(name);
     pen.fillRect(left, y + inset, width > 4 ? width - 1 : width, rowHeight - 1 - 2 * inset);
     pen.globalAlpha = alpha;
     if (width < 4 * letterWidth) return;
-    const text = fitted(name, (width - 8) / letterWidth);
-    const label = count === 1 ? text : `${count}× ${text}`;
-    pen.fillStyle = this.theme(row.noun === "wait" ? "--text" : "--frame-text");
-    this.label(count < 0 ? `${-count} ${row.noun}s` : label, left, left + width, y);
+    const letters = (width - 8) / letterWidth;
+    const mixed = `${-count} ${row.noun}s`;
+    const prefix = count < 0 ? `${mixed}, longest ` : count > 1 ? `${count}× ` : "";
+    const label = prefix + fitted(name, letters - prefix.length);
+    pen.fillStyle = this.theme(row.noun === "wait" || count !== 1 ? "--text" : "--frame-text");
+    this.label(count < 0 && label.length > letters ? mixed : label, left, left + width, y);
   }
 
   private mark(row: Row, index: number, x: number, y: number) {

@@ -8,7 +8,7 @@ import { fullOf, linkTo } from "../names";
 export const rowHeight = 20;
 export const trackPadding = 8;
 export const counterHeight = 44;
-const fewestRows = 4;
+const fewestRows = 6;
 
 export interface Row extends SliceRow {
   starts: Float64Array;
@@ -92,7 +92,7 @@ export function placeTracks(tracks: Track[], opened: number[], room: number): Pl
   let bottom = 0;
   return tracks.map((track, index) => {
     const shownRows = Math.min(track.rows.length, opened.includes(index) ? Infinity : depth);
-    const content = track.counter ? counterHeight : Math.max(shownRows, 2) * rowHeight;
+    const content = track.counter ? counterHeight : shownRows * rowHeight;
     const [top, height] = [bottom, content + 2 * trackPadding];
     bottom += height;
     return { ...track, top, height, shownRows };

@@ -140,11 +140,10 @@ export function Timeline({ data }: { data: TimelineData }) {
       </div>
       <div class="ruler">
         <div ref={ruler}>
-          {ticks.map(({ value, label }) => (
-            <span style={{ left: Math.round(((value - from) / (to - from)) * width) }}>
-              {label}
-            </span>
-          ))}
+          {ticks.map(({ value, label }) => {
+            const x = Math.round(((value - from) / (to - from)) * width);
+            return <span style={{ left: x }}>{x + 7 * label.length + 5 < width && label}</span>;
+          })}
         </div>
       </div>
       <div
