@@ -73,8 +73,10 @@ class Painter {
     let index = bisectLeft(row.ends, from);
     while ((row.starts[index] ?? Infinity) <= to) {
       const name = at(row.names, index);
-      const left = this.x(at(row.starts, index));
-      const right = Math.max(this.x(at(row.ends, index)), left + 1);
+      // Whole pixels fill fastest, and two are fine enough for what was merged anyway.
+      const left = Math.round(this.x(at(row.starts, index)));
+      const narrowest = row.counts[index] === 1 ? 1 : 2;
+      const right = Math.max(Math.round(this.x(at(row.ends, index))), left + narrowest);
       pen.globalAlpha = scene.matches && !scene.matches[name] ? 0.18 : 1;
       if (row.noun === "mark") this.mark(row, index, left, y);
       else this.call(row, index, left, right - left, y);
