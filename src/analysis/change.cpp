@@ -30,8 +30,9 @@ struct ReadingSummary {
     for (const Reading& reading : readings) {
       measured += reading.measured;
       steady += reading.steady;
-      expected_variance += reading.variance / (runs * runs);
-      bias += reading.bias / runs;
+      const double shrink = reading.measured > 0 ? reading.steady / reading.measured : 1;
+      expected_variance += reading.variance * shrink * shrink / (runs * runs);
+      bias += (reading.bias * shrink + reading.correction_bias) / runs;
     }
     measured /= runs;
     steady /= runs;

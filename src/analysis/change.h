@@ -23,9 +23,11 @@ struct Change {
 // One figure in one run.
 struct Reading {
   double measured = 0;
-  double steady = 0;    // What it would have been on a machine of constant speed.
-  double variance = 0;  // What is known of its noise without repeating the run.
-  double bias = 0;      // An error that repeats share, and so cannot show.
+  double steady = 0;  // What it would have been on a machine of constant speed.
+  // These two are on the scale of `measured`, and shrink with it.
+  double variance = 0;         // What is known of its noise without repeating the run.
+  double bias = 0;             // An error that repeats share, and so cannot show.
+  double correction_bias = 0;  // Likewise, from the overhead taken off, which no load changes.
 };
 
 // Many figures are tested at once under `strict`, so it takes 99% confidence and not 95%.

@@ -48,8 +48,8 @@ DiffSide::DiffSide(const Profile& profile, std::vector<FunctionId> ids, std::siz
 // Another tool's times are taken as given, and its samples as counts of random events.
 Reading DiffSide::reading(double value, double noise, double overhead) const {
   if (!profile_.calibration) return {value, value, profile_.unit == Unit::samples ? value : 0};
-  return {value, value, runs_.size() == 1 ? std::pow(noise * value, 2) : 0,
-          kBiasOfTime * value + kBiasOfOverhead * overhead};
+  return {value, value, runs_.size() == 1 ? std::pow(noise * value, 2) : 0, kBiasOfTime * value,
+          kBiasOfOverhead * overhead};
 }
 
 void DiffSide::read_run(std::size_t index) {
