@@ -1,8 +1,9 @@
 #include "assembler/sleds.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
-#include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "format/stub_abi.h"
@@ -51,7 +52,8 @@ std::size_t count_splits(Text symbol) {
 
 // gcc splits `f` into a head, which it may inline elsewhere, and `f.part.0`.
 bool is_split_from(Text part, Text function) {
-  return part.substr(0, part.find('.')) == function.substr(0, function.find('.')) &&
+  return !contains(part, "@") &&
+         part.substr(0, part.find('.')) == function.substr(0, function.find('.')) &&
          count_splits(part) > count_splits(function);
 }
 
@@ -67,26 +69,18 @@ class Rewriter {
   }
 
   std::string rewrite() && {
-    find_hooked_parts();
     for (std::size_t index = 0; index < lines_.size(); ++index) {
       rewrite_line(index);
       output_ += '\n';
     }
+    complete_part_bodies();
     return std::move(output_);
   }
 
  private:
   static bool is_entry_hook(Text statement) {
-    return is_instruction(statement) && contains(statement, "__fentry__");
-  }
-
-  void find_hooked_parts() {
-    Text function;
-    for (const Text line : lines_) {
-      const Text statement = statement_of(line);
-      if (const Text name = defined_function(statement); !name.empty()) function = name;
-      if (is_entry_hook(statement) && count_splits(function) > 0) hooked_parts_.insert(function);
-    }
+    return is_instruction(statement) &&
+           (contains(statement, "__fentry__") || contains(statement, "_GLOBAL_OFFSET_TABLE_-1b"));
   }
 
   Text& next_instruction(std::size_t index) {
@@ -99,28 +93,37 @@ class Rewriter {
   void rewrite_line(std::size_t index) {
     const Text statement = statement_of(lines_[index]);
     const bool is_transfer = statement.starts_with("call") || statement.starts_with("jmp");
-    if (const Text name = defined_function(statement); !name.empty()) function_ = name;
+    if (const Text name = defined_function(statement); !name.empty() && !contains(name, ".cold")) {
+      function_ = name;
+      is_hooked_ = false;
+    }
+    if (statement.starts_with(".globl") && count_splits(statement) > 0) {
+      is_global_part_[operand_of(statement)] = true;
+    }
     if (statement == ".text" || statement.starts_with(".section")) section_ = statement;
 
     if (is_entry_hook(statement)) {
-      rewrite_entry(statement, next_instruction(index));
+      rewrite_entry(index);
     } else if (is_transfer && operand_of(statement) == "__return__") {
       rewrite_exit(next_instruction(index));
-    } else if (is_transfer && hooked_parts_.contains(operand_of(statement)) &&
-               is_split_from(operand_of(statement), function_)) {
+    } else if (is_transfer && is_hooked_ && is_split_from(operand_of(statement), function_)) {
       // Passing from a function to its own part is no call, so it skips the part's entry sled.
       append("\t", statement.substr(0, statement.find_first_of(" \t")), " .Lstint.",
              operand_of(statement));
+      is_global_part_.try_emplace(operand_of(statement), false);
     } else {
       output_ += lines_[index];
     }
   }
 
-  void rewrite_entry(Text statement, Text& next) {
+  void rewrite_entry(std::size_t index) {
+    // The large code model works out the hook's address before calling it.
+    for (Text hook = lines_[index]; !hook.empty() && !statement_of(hook).starts_with("call");) {
+      hook = std::exchange(next_instruction(index), {});
+    }
+    Text& next = next_instruction(index);
     const Text following = statement_of(next);
-    if (!statement.starts_with("call")) {
-      next = {};  // The large code model loads the address, then calls it.
-    } else if (following.starts_with("pop") && following.ends_with("r10")) {
+    if (following.starts_with("pop") && following.ends_with("r10")) {
       // A nested function saves its static chain around the call; the sled belongs after that.
       append(following, "; ");
       next = {};
@@ -129,7 +132,17 @@ class Rewriter {
     anchor_ = anchors_.try_emplace(section_, sleds_).first->second;
     append(".p2align 2; ");
     add_sled(abi::SledKind::entry, kEntrySled);
-    if (hooked_parts_.contains(function_)) append("; .Lstint.", function_, ":");
+    is_hooked_ = true;
+    if (count_splits(function_) > 0) append("; .Lstint.", function_, ":");
+  }
+
+  // A part may be a mere alias, with no sled to skip. With -flto, it may lie in another file.
+  void complete_part_bodies() {
+    for (const auto& [part, is_global] : is_global_part_) {
+      append(".ifndef .Lstint.", part, "; .ifdef ", part, "; .set .Lstint.", part, ", ", part,
+             "; .endif; .endif\n");
+      if (is_global) append(".globl .Lstint.", part, "; .hidden .Lstint.", part, "\n");
+    }
   }
 
   void rewrite_exit(Text& next) {
@@ -159,7 +172,8 @@ class Rewriter {
   std::string output_;
   Text function_;
   Text section_;
-  std::unordered_set<Text> hooked_parts_;
+  bool is_hooked_ = false;
+  std::map<Text, bool> is_global_part_;
   std::unordered_map<Text, std::size_t> anchors_;  // Each section's first sled.
   std::size_t anchor_ = 0;
   std::size_t sleds_ = 0;
