@@ -16,5 +16,6 @@ target_link_libraries(stint_cli PUBLIC
 add_executable(stint main.cpp)
 target_link_libraries(stint PRIVATE stint_cli)
 set_target_properties(stint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${STINT_BIN_DIR})
-add_dependencies(stint calibration_probe stint_assembler stint_heap stint_runtime stint_start_object)
+add_dependencies(stint calibration_probe stint_assembler stint_heap stint_runtime stint_start_object
+  stint_static_runtime)
 install(TARGETS stint DESTINATION bin)

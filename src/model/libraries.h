@@ -20,7 +20,7 @@ inline bool is_in_mpi(const Function& function) {
 }
 
 inline bool is_in_openmp_runtime(const Function& function) {
-  return starts_with_any(function.name, {"GOMP_", "__kmp"}) ||
+  return starts_with_any(function.name, {"GOMP_", "gomp_", "__kmp"}) ||
          starts_with_any(file_name(function.module), {"libgomp.", "libomp.", "libiomp5."});
 }
 

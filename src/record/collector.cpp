@@ -12,6 +12,7 @@
 #include <set>
 #include <thread>
 
+#include "record/file_keeper.h"
 #include "record/heap_collector.h"
 #include "record/live_images.h"
 #include "record/output_names.h"
@@ -59,8 +60,8 @@ class Collector {
       header().outcome = raw::Outcome::collected;
       throw Error(
           "{}: nothing was recorded, as the runtime could not be loaded: the program is static, "
-          "setuid or not x86-64; link it dynamically and run it without setuid",
-          printable(options_.command.front()));
+          "setuid or not x86-64; link it dynamically{} and run it without setuid",
+          printable(options_.command.front()), options_.heap ? "" : " or with stint cc,");
     }
 
     const bool has_descendants = images_.any_running_except(header().pid);
@@ -141,6 +142,7 @@ class Collector {
   const RecordOptions& options_;
   pid_t launcher_;
   LiveImages images_;
+  FileKeeper file_keeper_{session_.folder()};
   std::optional<HeapCollector> heap_;
   std::set<std::string> written_;
 };

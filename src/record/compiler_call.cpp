@@ -1,5 +1,7 @@
 #include "record/compiler_call.h"
 
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <initializer_list>
@@ -57,40 +59,95 @@ CompilerCall::Family family_of(const std::string& compiler) {
                                                           : CompilerCall::Family::gcc;
 }
 
+struct Arguments {
+  Words options;  // Without the values that follow as words of their own.
+  Words linker_options;
+  bool has_input = false;
+};
+
+Arguments sort_arguments(Words::const_iterator word, Words::const_iterator end) {
+  Arguments arguments;
+  std::string_view language;
+  for (; word != end; ++word) {
+    if (word->starts_with("-Wl,")) {
+      const Words parts = absl::StrSplit(word->substr(4), ',');
+      arguments.linker_options.insert(arguments.linker_options.end(), parts.begin(), parts.end());
+    } else if (*word == "-Xlinker" && word + 1 != end) {
+      arguments.linker_options.push_back(*++word);
+    } else if (takes_a_value(*word) && word + 1 != end) {
+      arguments.options.push_back(*word);
+      if (*word++ == "-x") language = *word;
+    } else if (word->starts_with("-x")) {
+      language = std::string_view(*word).substr(2);
+    } else {
+      arguments.options.push_back(*word);
+      arguments.has_input = arguments.has_input || is_linker_input(*word, language);
+    }
+  }
+  // Such as -Wl,app.o or -Wl,--whole-archive,libapp.a.
+  arguments.has_input =
+      arguments.has_input || std::ranges::any_of(arguments.linker_options, [](const auto& option) {
+        return option.ends_with(".o") || option.ends_with(".a");
+      });
+  return arguments;
+}
+
+bool has_any(const Words& words, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find_first_of(words, choices) != words.end();
+}
+
+CompilerCall::Link link_of(const Arguments& arguments) {
+  using Link = CompilerCall::Link;
+  const auto& [options, linker_options, has_input] = arguments;
+  const bool stops_early = has_any(options, {"-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only",
+                                             "--precompile", "--analyze"}) ||
+                           has_any(linker_options, {"-r", "-Ur", "--relocatable"});
+  if (!has_input || stops_early) return Link::none;
+  // A library gets libc from the program that loads it.
+  if (has_any(options, {"-shared", "--shared"}) || has_any(linker_options, {"-shared"})) {
+    return Link::shared_library;
+  }
+  if (has_any(options, {"-nostdlib", "-nodefaultlibs", "-nolibc"}) && !has_any(options, {"-lc"})) {
+    return Link::none;
+  }
+  return has_any(options, {"-static", "--static", "-static-pie"}) ? Link::static_executable
+                                                                  : Link::executable;
+}
+
+bool collects_with_gnu_ld(const std::string& compiler, const Arguments& arguments) {
+  const auto names_script = [](const std::string& option) {
+    return option.starts_with("-T") || option.starts_with("--script");
+  };
+  if (!has_any(arguments.linker_options, {"--gc-sections", "-gc-sections"}) ||
+      std::ranges::any_of(arguments.options, names_script) ||
+      std::ranges::any_of(arguments.linker_options, names_script)) {
+    return false;
+  }
+  Words question = {compiler, "-Wl,--version"};
+  std::ranges::copy_if(arguments.options, std::back_inserter(question), [](const auto& option) {
+    return option.starts_with("-fuse-ld=") || option.starts_with("--ld-path=") ||
+           (option.starts_with("-B") && option != "-B");
+  });
+  return output_of(question).starts_with("GNU ld");
+}
+
 }  // namespace
 
 CompilerCall classify_compiler_call(const Words& command) {
   const Words words = with_response_files_read(command);
-  auto word = words.begin();
-  while (word + 1 != words.end() && is_one_of(std::filesystem::path(*word).filename().string(),
-                                              {"ccache", "sccache", "distcc", "icecc"})) {
-    ++word;
+  auto compiler = words.begin();
+  while (compiler + 1 != words.end() &&
+         is_one_of(std::filesystem::path(*compiler).filename().string(),
+                   {"ccache", "sccache", "distcc", "icecc"})) {
+    ++compiler;
   }
-  CompilerCall call{.family = family_of(*word)};
-
-  auto link = CompilerCall::Link::executable;
-  bool stops_early = false;
-  bool has_input = false;
-  std::string_view language;
-  for (++word; word != words.end(); ++word) {
-    if (takes_a_value(*word) && word + 1 != words.end()) {
-      if (*word++ == "-x") language = *word;
-    } else if (word->starts_with("-x")) {
-      language = std::string_view(*word).substr(2);
-    } else if (is_one_of(*word, {"-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only"})) {
-      stops_early = true;
-    } else if (is_one_of(*word, {"-shared", "--shared"})) {
-      link = CompilerCall::Link::shared_library;
-    } else if (is_one_of(*word, {"-static", "--static", "-static-pie"})) {
-      if (link == CompilerCall::Link::executable) link = CompilerCall::Link::static_executable;
-    } else if (is_one_of(*word, {"-m16", "-m32", "-mx32"})) {
-      call.is_32_bit = true;
-    } else {
-      has_input = has_input || is_linker_input(*word, language);
-    }
-  }
-  if (has_input && !stops_early) call.link = link;
-  return call;
+  const Arguments arguments = sort_arguments(compiler + 1, words.end());
+  const CompilerCall::Link link = link_of(arguments);
+  return {.family = family_of(*compiler),
+          .link = link,
+          .is_32_bit = has_any(arguments.options, {"-m16", "-m32", "-mx32"}),
+          .collects_with_gnu_ld =
+              link != CompilerCall::Link::none && collects_with_gnu_ld(*compiler, arguments)};
 }
 
 }  // namespace stint

@@ -14,6 +14,7 @@ struct CompilerCall {
   Family family = Family::gcc;
   Link link = Link::none;
   bool is_32_bit = false;
+  bool collects_with_gnu_ld = false;  // --gc-sections, with GNU ld and its own script.
 };
 
 CompilerCall classify_compiler_call(const Words& command);

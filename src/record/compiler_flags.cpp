@@ -53,11 +53,18 @@ std::string start_object() {
   return fmt::format("/proc/{}/fd/{}", getpid(), copy);
 }
 
-Words link_flags(CompilerCall::Link link) {
-  if (link == CompilerCall::Link::none) return {};
+Words link_flags(const CompilerCall& call) {
+  using Link = CompilerCall::Link;
+  if (call.link == Link::none) return {};
   // -Xlinker, because an earlier -x would make the compiler read a plain path as source.
   Words flags = {"-Wl,-u,stint_runtime_", "-Xlinker", installed("lib/stint/libstint_stub.a")};
-  if (link == CompilerCall::Link::executable) add(flags, {"-Xlinker", start_object()});
+  if (call.link == Link::static_executable) {
+    add(flags, {"-Wl,--eh-frame-hdr", "-Xlinker", installed("lib/stint/static_runtime.o"),
+                "@" + installed("lib/stint/static_runtime.flags").string()});
+  }
+  // After the static runtime, whose wrapper of execve must be ready when this starts.
+  if (call.link != Link::shared_library) add(flags, {"-Xlinker", start_object()});
+  if (call.collects_with_gnu_ld) add(flags, {"-T", installed("lib/stint/sled_tables.ld")});
   return flags;
 }
 
@@ -70,7 +77,7 @@ Words with_stint_flags(Words command, Hooks hooks) {
   if (is_clang) add(command, {"--start-no-unused-arguments"});
   add(command, {"-idirafter", installed("include")});
   add(command, hook_flags(call.family, hooks));
-  add(command, link_flags(call.link));
+  add(command, link_flags(call));
   if (is_clang) add(command, {"--end-no-unused-arguments"});
   return command;
 }

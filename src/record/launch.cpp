@@ -12,7 +12,10 @@
 #include "record/output_names.h"
 #include "record/session.h"
 #include "record/waiting/wait_observer.h"
+#include "store/raw_names.h"
 #include "support/error.h"
+#include "support/text.h"
+#include "symbols/elf_file.h"
 
 namespace stint {
 namespace {
@@ -62,6 +65,17 @@ class SignalRelay {
   bool saw_stop_ = false;
 };
 
+void check_before_running(const std::string& executable, const RecordOptions& options) {
+  if (options.output) check_writable(*options.output);
+  const auto file = options.heap && executable.find('/') != std::string::npos
+                        ? ElfFile::open(executable)
+                        : nullptr;
+  if (file && file->section(kLinkedRuntimeSection) != nullptr) {
+    throw Error("{}: --heap cannot record a static program; link it dynamically, or drop --heap",
+                printable(executable));
+  }
+}
+
 // Returns only on failure.
 int start_program(Session& session, const std::string& executable, const RecordOptions& options) {
   int status = kRecorderFailed;
@@ -80,7 +94,7 @@ int start_program(Session& session, const std::string& executable, const RecordO
 }  // namespace
 
 ChildEnd record_child(const RecordOptions& options) {
-  if (options.output) check_writable(*options.output);
+  check_before_running(options.command.front(), options);
   SignalRelay signals;
   Session session(options);
   raw::Session& header = session.header();
@@ -114,7 +128,7 @@ ChildEnd record_child(const RecordOptions& options) {
 
 int record_in_place(const std::string& executable, const RecordOptions& options) {
   try {
-    if (options.output) check_writable(*options.output);
+    check_before_running(executable, options);
     Session session(options);
     const int status = start_program(session, executable, options);
     if (status != kRecorderFailed) return status;

@@ -141,6 +141,10 @@ void Session::export_to_environment() const {
     runtime = folder_ / runtime.filename();
   }
   setenv("LD_PRELOAD", preload_list(runtime).c_str(), 1);
+  // The runtime asks for this too, but a program's own __asan_default_options would hide that.
+  const char* asan = std::getenv("ASAN_OPTIONS");
+  setenv("ASAN_OPTIONS",
+         fmt::format("verify_asan_link_order=0:{}", asan != nullptr ? asan : "").c_str(), 1);
   setenv(abi::kSessionVariable, folder_.c_str(), 1);
 }
 

@@ -8,7 +8,7 @@ target_compile_options(stint_runtime_objects PUBLIC
 
 # stint_preload_library(NAME [SOURCE...]) builds lib/stint/libNAME.so from the runtime and SOURCEs.
 function(stint_preload_library name)
-  add_library(${name} MODULE ${ARGN})
+  add_library(${name} MODULE linking/preloaded.cpp ${ARGN})
   stint_guest(${name})
   target_link_libraries(${name} PRIVATE stint_runtime_objects stint_unwind)
   # initfirst: the runtime is ready before any other library's constructor starts a thread.
@@ -25,3 +25,24 @@ stint_preload_library(stint_runtime)
 # Only programs that are run with --heap pay for the allocator's wrappers.
 file(GLOB heap_sources CONFIGURE_DEPENDS heap/*.cpp)
 stint_preload_library(stint_heap ${heap_sources})
+
+if(NOT STINT_BUILD_TOOL)
+  return() # Only `stint cc` links the runtime into static programs.
+endif()
+add_library(stint_static_linking OBJECT linking/static.cpp)
+stint_guest(stint_static_linking)
+target_link_libraries(stint_static_linking PRIVATE stint_runtime_objects)
+find_program(STINT_GNU_LD ld.bfd REQUIRED)
+set(objects $<TARGET_OBJECTS:stint_runtime_objects> $<TARGET_OBJECTS:stint_unwind>
+            $<TARGET_OBJECTS:stint_static_linking>)
+set(static_runtime ${STINT_LIB_DIR}/static_runtime)
+add_custom_command(OUTPUT ${static_runtime}.o ${static_runtime}.flags
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${static_runtime} "-DOBJECTS=${objects}"
+          -DPRELOADED=$<TARGET_FILE:stint_runtime> -DCC=${CMAKE_C_COMPILER} -DLD=${STINT_GNU_LD}
+          -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/linking/static.cmake
+  DEPENDS stint_runtime stint_static_linking ${objects}
+          linking/static.cmake linking/static.ld linking/real_symbols.S
+  VERBATIM)
+add_custom_target(stint_static_runtime DEPENDS ${static_runtime}.o)
+install(FILES ${static_runtime}.o ${static_runtime}.flags DESTINATION lib/stint)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/calibration.h"
+#include "runtime/linking.h"
 #include "runtime/lock.h"
 #include "runtime/patching.h"
 #include "runtime/waiting.h"
@@ -67,7 +68,7 @@ bool has_turned_slow(Site& watched, std::uint64_t calls, raw::Ticks weight, raw:
 
 void review(Thread& thread, Site& site) {
   site.calls_until_review = kCallsPerReview;
-  if (site.code_module->is_runtime) return;
+  if (is_runtime_code(site.code_module->bias + site.address)) return;
   // A scope costs more under an untimed function than that function's hooks do.
   if (!session.time_all && site.kind == raw::SiteKind::function && !site.holds_scopes &&
       is_hot_and_tiny(thread, site)) {

@@ -27,6 +27,7 @@ struct BeforeFork {
   bool was_recording;
 };
 thread_local BeforeFork before_fork;
+thread_local bool is_in_fork;  // In a static program, fork itself calls the wrapper of _Fork.
 
 using Clone = int(int (*)(void*), void*, int, void*, ...);
 
@@ -107,7 +108,11 @@ int run_cloned_thread(void* boxed) {
 
 }  // namespace
 
-void follow_forks() { pthread_atfork(prepare_fork, resume_parent, start_child); }
+void follow_forks() {
+  const auto leave = [] { is_in_fork = false; };
+  pthread_atfork([] { is_in_fork = true; }, leave, leave);
+  pthread_atfork(prepare_fork, resume_parent, start_child);
+}
 
 void find_fork_functions() {
   libc_clone = next_symbol<Clone>("clone");
@@ -116,6 +121,7 @@ void find_fork_functions() {
 }
 
 STINT_EXPORT pid_t _Fork() noexcept {
+  if (is_in_fork) return libc_fork_without_handlers();
   return static_cast<pid_t>(fork_without_handlers(libc_fork_without_handlers));
 }
 

@@ -1,7 +1,5 @@
 #include "runtime/jumps.h"
 
-#include <link.h>
-
 #include <csetjmp>
 
 #include "runtime/fibers.h"
@@ -42,9 +40,7 @@ BeginCatch* find_begin_catch(Module& catcher) {
   if (catcher.begin_catch != nullptr) return catcher.begin_catch;
   auto* found = next_symbol<BeginCatch>(kName);
   if (found == nullptr && catcher.loader_entry != nullptr) {
-    void* plugin = dlopen(catcher.loader_entry->l_name, RTLD_LAZY | RTLD_NOLOAD);
-    found = reinterpret_cast<BeginCatch*>(dlsym(plugin, kName));
-    next_symbol<int(void*)>("dlclose")(plugin);
+    found = reinterpret_cast<BeginCatch*>(find_symbol_for(*catcher.loader_entry, kName));
   }
   return catcher.begin_catch = found;
 }

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "runtime/arena.h"
+#include "runtime/linking.h"
 #include "runtime/lock.h"
 #include "runtime/memory.h"
 #include "runtime/module_file.h"
@@ -62,7 +63,6 @@ Module* discover(Address address) {
   std::ranges::copy(described.path, path);
   *module = described;
   module->next = first_module();
-  module->is_runtime = described.contains(address_of(&discover));
   module->path = {path, described.path.size()};
   module_list = module;
   return module;
@@ -102,7 +102,7 @@ raw::Ref record_of(Module& module) {
     raw::Module* record = path != 0 ? module_records.take(nullptr) : nullptr;
     if (record == nullptr) return 0;
     *record = module.identity;
-    record->is_runtime = module.is_runtime;
+    record->is_runtime = is_runtime_code(module.begin);
     publish(record->path, path);
     module.record = record;
   }

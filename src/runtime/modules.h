@@ -53,7 +53,6 @@ struct Module {
   Address end;
   Address bias;
   Gate gate;
-  bool is_runtime;
   bool is_attached;  // Between its stub's constructor and destructor: its code may be patched.
   std::string_view path;
   raw::Module identity;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <dlfcn.h>
-
 #include <atomic>
+
+#include "runtime/linking.h"
 
 namespace stint::runtime {
 
@@ -10,9 +10,7 @@ namespace stint::runtime {
 // that is needed in a signal handler must be looked up at start.
 template <typename Function>
 Function* next_symbol(const char* name, const char* version = nullptr) {
-  // Before glibc 2.36, RTLD_NEXT finds the oldest of several versions.
-  return reinterpret_cast<Function*>(version != nullptr ? dlvsym(RTLD_NEXT, name, version)
-                                                        : dlsym(RTLD_NEXT, name));
+  return reinterpret_cast<Function*>(find_next_symbol(name, version));
 }
 
 // The same, looked up at the first call.

@@ -1,6 +1,5 @@
 #include "runtime/process.h"
 
-#include <cxxabi.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include "runtime/fork.h"
 #include "runtime/handover.h"
 #include "runtime/jumps.h"
+#include "runtime/linking.h"
 #include "runtime/lock.h"
 #include "runtime/patching.h"
 #include "runtime/sampler.h"
@@ -88,9 +88,8 @@ void finish_image(void* /*unused*/) {
   hand_over_to_collector();
 }
 
-// Registered first and for no library, so it runs last: after all destructors.
 [[gnu::constructor]] void register_exit_handler() {
-  __cxxabiv1::__cxa_atexit(finish_image, nullptr, nullptr);
+  call_last_at_exit(finish_image);
   std::at_quick_exit([] { finish_image(nullptr); });
 }
 

@@ -50,6 +50,7 @@ bool join_session(char** environment) {
   system_call(SYS_close, file);
 
   libc_clock_gettime = next_symbol<int(clockid_t, timespec*)>("clock_gettime");
+  if (session.heap != 0 && is_linked_in()) return false;
   return session.magic == raw::kSessionMagic && session.version == raw::kVersion;
 }
 

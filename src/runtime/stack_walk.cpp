@@ -1,5 +1,6 @@
 #include "runtime/stack_walk.h"
 
+#include "runtime/linking.h"
 #include "runtime/lock.h"
 
 namespace stint::runtime {
@@ -31,7 +32,7 @@ const Code& learn_code(Address pc) {
            .function_start = start,
            .function = module.function_within(start, start + frame.function_size),
            .function_size = frame.function_size,
-           .is_stint = module.is_runtime || start == address_of(module.tail_call_trampoline)};
+           .is_stint = is_runtime_code(pc) || start == address_of(module.tail_call_trampoline)};
   known_code.insert(code);
   return *code;
 }

@@ -1,7 +1,12 @@
 #include "store/raw_names.h"
 
+#include <absl/strings/escaping.h>
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
+
+#include "model/libraries.h"
 
 namespace stint {
 namespace {
@@ -17,32 +22,54 @@ bool is_system_library(const std::string& path) {
                              [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
+// These lead to main or to a thread's routine. In a static program no library's name gives them
+// away.
+bool is_start_up_code(std::string_view name) {
+  return name.starts_with("__libc_start_") || name == "start_thread" ||
+         name == "execute_native_thread_routine";
+}
+
+// The library is usually stripped, so its wait loops are known by their `pause` instruction.
+bool is_wait_loop(const Function& function, const CodeFile& file, std::uint64_t address) {
+  return is_in_openmp_runtime(function) &&
+         file.symbols.code_at(address).find("\xf3\x90") != std::string_view::npos;
+}
+
 }  // namespace
+
+ModuleFile module_file_of(const RawImage& image, const raw::Module& record) {
+  const std::size_t id_bytes = std::min<std::size_t>(record.build_id_bytes, record.build_id.size());
+  return {.path = std::string(image.text(record.path)),
+          .build_id = std::string(record.build_id.data(), id_bytes),
+          .size = record.file_size,
+          .modified_ns = record.modified_ns};
+}
+
+std::filesystem::path kept_file_link(const std::filesystem::path& folder,
+                                     const ModuleFile& module) {
+  return folder / fmt::format("kept-{}-{}-{}", absl::BytesToHexString(module.build_id), module.size,
+                              module.modified_ns);
+}
 
 CodeFile& CodeFiles::of(const ModuleFile& module) {
   // The loader and the kernel may name one file by different links.
   const Identity identity{module.build_id.empty() ? module.path : "", module.build_id, module.size,
                           module.modified_ns};
-  CodeFile& file = files_.try_emplace(identity, module).first->second;
+  CodeFile& file =
+      files_.try_emplace(identity, module, kept_file_link(folder_, module)).first->second;
   file.is_system = is_system_library(file.file.path);
   return file;
 }
 
 absl::flat_hash_map<raw::Ref, CodeFile*> CodeFiles::of(const RawImage& image) {
   absl::flat_hash_map<raw::Ref, CodeFile*> modules;
-  image.for_each<raw::Module>(
-      raw::BlockKind::modules, 0, [&](raw::Ref ref, const raw::Module& record) {
-        const std::size_t id_bytes =
-            std::min<std::size_t>(record.build_id_bytes, record.build_id.size());
-        const ModuleFile module{.path = std::string(image.text(record.path)),
-                                .build_id = std::string(record.build_id.data(), id_bytes),
-                                .size = record.file_size,
-                                .modified_ns = record.modified_ns};
-        CodeFile& file = of(module);
-        file.is_runtime = record.is_runtime != 0;
-        file.is_unpatched = file.is_unpatched || record.is_unpatched != 0;
-        modules[ref] = &file;
-      });
+  image.for_each<raw::Module>(raw::BlockKind::modules, 0,
+                              [&](raw::Ref ref, const raw::Module& record) {
+                                CodeFile& file = of(module_file_of(image, record));
+                                file.is_runtime = record.is_runtime != 0;
+                                file.is_unpatched = file.is_unpatched || record.is_unpatched != 0;
+                                modules[ref] = &file;
+                              });
   return modules;
 }
 
@@ -72,8 +99,11 @@ NamedFrame FunctionNames::function(CodeFile* file, std::uint64_t address) {
   function.module = file->file.path;
   function.file = std::move(symbol.file);
   function.line = symbol.line;
-  return entry->second = {intern(file, symbol.identity, std::move(function)),
-                          symbol.part != Symbol::Part::whole, file->is_system};
+  const bool spins = is_wait_loop(function, *file, address);
+  const bool is_system = file->is_system || is_start_up_code(function.name);
+  const FunctionId id = intern(file, symbol.identity, std::move(function));
+  if (spins) wait_loops_.insert(id);
+  return entry->second = {id, symbol.part != Symbol::Part::whole, is_system};
 }
 
 NamedFrame FunctionNames::placeholder(const std::string& name) {

@@ -5,6 +5,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -16,9 +17,21 @@
 
 namespace stint {
 
+// Holds the runtime's code in a static program; see runtime/linking/static.ld.
+inline constexpr std::string_view kLinkedRuntimeSection = ".stint_runtime";
+
+ModuleFile module_file_of(const RawImage& image, const raw::Module& record);
+// Where in a session folder the collector leaves a way to a file that it holds open.
+std::filesystem::path kept_file_link(const std::filesystem::path& folder, const ModuleFile& module);
+
 // One executable or library, shared by all the processes that loaded it.
 struct CodeFile {
-  explicit CodeFile(const ModuleFile& module) : file(module), symbols(module) {}
+  CodeFile(const ModuleFile& module, const std::string& kept_copy)
+      : file(module), symbols(module, {kept_copy}) {}
+
+  bool is_runtime_at(std::uint64_t address) const {
+    return is_runtime || symbols.is_in_section(address, kLinkedRuntimeSection);
+  }
 
   ModuleFile file;
   Symbolizer symbols;
@@ -31,12 +44,15 @@ struct CodeFile {
 // Outlives the profiles that are made with it, since reading symbols is the dear part.
 class CodeFiles {
  public:
+  explicit CodeFiles(std::filesystem::path session_folder) : folder_(std::move(session_folder)) {}
+
   // The file behind each Module record of the image.
   absl::flat_hash_map<raw::Ref, CodeFile*> of(const RawImage& image);
   CodeFile& of(const ModuleFile& module);
 
  private:
   using Identity = std::tuple<std::string, std::string, std::uint64_t, std::int64_t>;
+  std::filesystem::path folder_;
   std::map<Identity, CodeFile> files_;
 };
 
@@ -59,6 +75,9 @@ class FunctionNames {
   FunctionId scope(std::string_view name);
   void add_line_samples(CodeFile* file, std::uint64_t address, std::uint64_t samples);
 
+  // The OpenMP library's functions that spin.
+  const std::set<FunctionId>& wait_loops() const { return wait_loops_; }
+
   // Adds the lines, and a warning for each file that could not lend its names.
   void finish();
 
@@ -71,6 +90,7 @@ class FunctionNames {
   absl::flat_hash_map<Address, NamedFrame> by_address_;
   absl::flat_hash_map<std::pair<CodeFile*, std::string>, FunctionId> by_identity_;
   std::vector<CodeFile*> used_files_;
+  std::set<FunctionId> wait_loops_;
   std::vector<Address> sampled_addresses_;
   absl::flat_hash_map<Address, std::uint64_t> samples_;
 };

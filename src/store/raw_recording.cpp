@@ -221,7 +221,7 @@ Profile RawRecording::read(std::optional<int> pid) {
   }
   if (session_.heap != 0) add_heaps(pid, names, profile);
   names.finish();
-  count_spinning_as_waiting(profile);
+  count_spinning_as_waiting(profile, names.wait_loops());
   add_warning(profile.warnings, "unfollowed_program", count_unfollowed_spawns(), kUnfollowed);
   add_profile_warnings(session_, profile);
   return profile;

@@ -43,7 +43,7 @@ class RawRecording {
   std::string command_;
   std::vector<std::unique_ptr<RawImage>> images_;  // By start.
   absl::flat_hash_map<const RawImage*, const RawImage*> replaced_by_;
-  CodeFiles files_;
+  CodeFiles files_{folder_};
 };
 
 }  // namespace stint

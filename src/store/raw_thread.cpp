@@ -72,7 +72,7 @@ class ThreadReader {
   void read_sites() {
     for_each<raw::Site>(raw::BlockKind::sites, [&](raw::Ref ref, const raw::Site& record) {
       CodeFile* file = context_.file(record.module);
-      if (file != nullptr && file->is_runtime) return;
+      if (file != nullptr && file->is_runtime_at(record.address)) return;
       Site& site = sites_[ref] = {record, {}};
       if (site.kind == raw::SiteKind::function || site.kind == raw::SiteKind::unwound) {
         site.frame = context_.names.function(file, site.address);

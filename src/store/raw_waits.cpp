@@ -26,7 +26,7 @@ class WaitExplainer {
     for (auto frame = wait.frames.end(); frame != innermost;) {
       --frame;
       CodeFile* file = files_[frame->module];
-      if (file != nullptr && file->is_runtime) continue;
+      if (file != nullptr && file->is_runtime_at(frame->address)) continue;
       const NamedFrame named = context_.names.function(file, frame->address);
       if (context_.profile.functions[named.function].name == "stint_tail_call_trampoline") continue;
       portion.frames.push_back(named);

@@ -24,6 +24,9 @@ __asm__(".hidden __start_xray_instr_map, __stop_xray_instr_map");
 
 [[gnu::visibility("hidden")]] void stint_tail_call_trampoline();
 
+// A static program has the runtime's own, which replaces this.
+[[gnu::weak]] void stint_attach_module(const stint::abi::StubModule* module);
+
 stint_calls_ stint_runtime_;
 }
 
@@ -48,11 +51,7 @@ stint::abi::ModuleCallback* find(const char* symbol) {
 
 void attach() {
   // A failed dlsym allocates and sets dlerror, which an unprofiled program should not see.
-  if (secure_getenv(stint::abi::kSessionVariable) == nullptr) return;
-  auto* const attach_module = find(stint::abi::kAttachSymbol);
-  if (attach_module == nullptr) return;
-  detach_module = find(stint::abi::kDetachSymbol);
-  attach_module(&kModule);
+  if (secure_getenv(stint::abi::kSessionVariable) != nullptr) stint_attach_module(&kModule);
 }
 
 void detach() {
@@ -64,3 +63,10 @@ void detach() {
 [[gnu::used, gnu::section(".fini_array.00000")]] void (*last)() = detach;
 
 }  // namespace
+
+void stint_attach_module(const stint::abi::StubModule* module) {
+  auto* const attach_module = find(stint::abi::kAttachSymbol);
+  if (attach_module == nullptr) return;
+  detach_module = find(stint::abi::kDetachSymbol);
+  attach_module(module);
+}

@@ -30,6 +30,7 @@ class ElfFile {
   static std::unique_ptr<ElfFile> open(const std::string& path);
 
   Elf* handle() const { return elf_.get(); }
+  int descriptor() const { return file_.get(); }
   const ModuleFile& identity() const { return identity_; }
   // These leave out sections that take no room in the file, as code does in a debug file.
   const std::vector<Section>& sections() const { return sections_; }

@@ -39,6 +39,8 @@ class Symbolizer::Tables {
     return symbol;
   }
 
+  const ElfFile* binary() const { return binary_.get(); }
+
   DebugInfo* debug_info() {
     const ElfFile* file = debug_file_ ? debug_file_.get() : binary_.get();
     if (!debug_info_ && file != nullptr && has_debug_info(*file)) debug_info_.emplace(*file);
@@ -98,7 +100,8 @@ class Symbolizer::Tables {
     }
     if (symbol.name.empty()) {
       symbol.named = false;
-      symbol.start = binary_ ? unwind_start_at(*binary_, address).value_or(address) : address;
+      const auto range = binary_ ? unwind_range_at(*binary_, address) : std::nullopt;
+      symbol.start = range ? range->start : address;
       symbol.name = fmt::format("{}+{:#x}", file_name(path_), symbol.start);
     }
     symbol.identity = symbol.name;
@@ -135,6 +138,20 @@ std::vector<SourceLine> Symbolizer::lines_at(std::uint64_t address) {
   auto lines = info != nullptr ? info->lines_at(address) : std::vector<SourceLine>(1);
   lines.back().function = name_at(address).name;
   return lines;
+}
+
+bool Symbolizer::is_in_section(std::uint64_t address, std::string_view section) const {
+  const ElfFile* binary = tables_->binary();
+  const ElfFile::Section* found = binary != nullptr ? binary->section(section) : nullptr;
+  return found != nullptr && address - found->header.sh_addr < found->header.sh_size;
+}
+
+std::string_view Symbolizer::code_at(std::uint64_t address) const {
+  if (!is_in_section(address, ".text")) return {};
+  const ElfFile::Section& text = *tables_->binary()->section(".text");
+  const CodeRange range = unwind_range_at(*tables_->binary(), address).value_or(CodeRange{});
+  const std::string_view code = text.bytes();
+  return code.substr(std::min(range.start - text.header.sh_addr, code.size()), range.size);
 }
 
 bool Symbolizer::lines_are_costly() { return tables_->lines_are_costly(); }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/function.h"
@@ -43,6 +44,10 @@ class Symbolizer {
   // Innermost inlined frame first. Never empty: the last is the function that function_at() names.
   // For a return address, ask for the address before it.
   std::vector<SourceLine> lines_at(std::uint64_t address);
+
+  bool is_in_section(std::uint64_t address, std::string_view section) const;
+  // The machine code of the function at `address`; empty if it cannot be found.
+  std::string_view code_at(std::uint64_t address) const;
 
   // Whether it is a system library with a compressed debug file, which the first file or line
   // would have to inflate.

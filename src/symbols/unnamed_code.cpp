@@ -57,7 +57,7 @@ std::optional<PltEntry> plt_entry_at(const ElfFile& binary, std::uint64_t addres
   return std::nullopt;
 }
 
-std::optional<std::uint64_t> unwind_start_at(const ElfFile& binary, std::uint64_t address) {
+std::optional<CodeRange> unwind_range_at(const ElfFile& binary, std::uint64_t address) {
   const ElfFile::Section* header = binary.section(".eh_frame_hdr");
   std::size_t size = 0;
   const auto* file = reinterpret_cast<const std::uint8_t*>(elf_rawfile(binary.handle(), &size));
@@ -65,7 +65,8 @@ std::optional<std::uint64_t> unwind_start_at(const ElfFile& binary, std::uint64_
   const std::uint8_t* table = file + header->header.sh_offset;
   const std::uintptr_t bias = header->header.sh_addr - reinterpret_cast<std::uintptr_t>(table);
   const unwind::Frame frame = unwind::find_frame({table, file, file + size, bias}, address);
-  return frame.function_size != 0 ? std::optional(frame.function_start) : std::nullopt;
+  if (frame.function_size == 0) return std::nullopt;
+  return CodeRange{frame.function_start, frame.function_size};
 }
 
 }  // namespace stint

@@ -18,7 +18,12 @@ struct PltEntry {
 
 std::optional<PltEntry> plt_entry_at(const ElfFile& binary, std::uint64_t address);
 
-// The start of the function at `address`, from the unwind tables, which stripping leaves.
-std::optional<std::uint64_t> unwind_start_at(const ElfFile& binary, std::uint64_t address);
+struct CodeRange {
+  std::uint64_t start = 0;
+  std::uint64_t size = 0;
+};
+
+// The function at `address`, from the unwind tables, which stripping leaves.
+std::optional<CodeRange> unwind_range_at(const ElfFile& binary, std::uint64_t address);
 
 }  // namespace stint

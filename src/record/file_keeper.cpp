@@ -1,0 +1,88 @@
+#include "record/file_keeper.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <condition_variable>
+
+#include "record/process.h"
+#include "store/raw_names.h"
+#include "symbols/file_search.h"
+
+namespace stint {
+namespace {
+
+// Programs load most of their code early, so the pauses grow.
+constexpr std::chrono::nanoseconds kFirstKeeperPause = std::chrono::milliseconds(2);
+constexpr std::chrono::nanoseconds kLongestKeeperPause = std::chrono::milliseconds(50);
+constexpr int kKeeperPauseOverWork = 200;
+
+// Naming needs descriptors for each file too.
+std::size_t descriptors_to_spare() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_max / 4;
+}
+
+std::chrono::nanoseconds own_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace
+
+FileKeeper::FileKeeper(std::filesystem::path folder)
+    : folder_(std::move(folder)),
+      most_files_(descriptors_to_spare()),
+      thread_([this](const std::stop_token& stop) { watch(stop); }) {}
+
+void FileKeeper::watch(const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any sleeper;
+  auto pause = kFirstKeeperPause;
+  auto next_pause = pause;
+  while (!sleeper.wait_for(lock, stop, next_pause, [&] { return stop.stop_requested(); })) {
+    const auto start = own_cpu_time();
+    try {
+      look_at_images();
+    } catch (const std::exception&) {
+      return;  // The session has gone, or whoever finishes it will meet and report the same fault.
+    }
+    pause = std::min(2 * pause, kLongestKeeperPause);
+    next_pause = std::clamp((own_cpu_time() - start) * kKeeperPauseOverWork, pause, 20 * pause);
+  }
+}
+
+void FileKeeper::look_at_images() {
+  for (const std::filesystem::path& path : image_files(folder_)) {
+    if (finished_images_.contains(path)) continue;
+    const RawImage image(path);
+    if (!image.is_valid()) continue;
+    if (image.header().end != 0 || !is_running(image.header().pid)) finished_images_.insert(path);
+    keep_files_of(image);
+  }
+}
+
+void FileKeeper::keep_files_of(const RawImage& image) {
+  // This opens even after the executable has been deleted.
+  const std::string executable = fmt::format("/proc/{}/exe", image.header().pid);
+  image.for_each<raw::Module>(raw::BlockKind::modules, 0, [&](raw::Ref, const raw::Module& record) {
+    const ModuleFile module = module_file_of(image, record);
+    const std::filesystem::path link = kept_file_link(folder_, module);
+    if (files_.size() >= most_files_ || !links_.insert(link).second) return;
+    auto file = find_module(module, {executable});
+    if (!file) return;
+    std::error_code only_a_help;
+    std::filesystem::create_symlink(fmt::format("/proc/{}/fd/{}", getpid(), file->descriptor()),
+                                    link, only_a_help);
+    files_.push_back(std::move(file));
+  });
+}
+
+}  // namespace stint
