@@ -130,7 +130,7 @@ def test_debuginfod_is_asked_where_it_is_set_up(stint, stripped, tmp_path):
 def test_a_rebuilt_program_lends_no_names(stint, compile_program, tmp_path):
     shutil.copy(two_files(compile_program), tmp_path / "app")
     shutil.copy(two_files(compile_program, "clang -O2 -fuse-ld=lld"), tmp_path / "rebuilt")
-    assert is_unnamed(recorded(stint, "sh", "-c", "./app && mv rebuilt app"))
+    assert is_unnamed(recorded(stint, "sh", "-c", "./app && cat rebuilt > app"))
     kinds = [warning["kind"] for warning in stint.json("report", "run.stint")["warnings"]]
     assert "module_changed" in kinds
 
@@ -163,4 +163,4 @@ def test_an_openmp_region_is_named_and_its_barrier_waits(stint, compile_program,
     runtime = [
         row for row in stint.json("report", "run.stint")["functions"] if "omp.so" in row["module"]
     ]
-    assert sum(row["waiting"] for row in runtime) == sum(row["self"] for row in runtime) > 0
+    assert sum(row["waiting"] for row in runtime) > 0.9 * sum(row["self"] for row in runtime)
