@@ -64,6 +64,14 @@ bool has_turned_slow(Site& watched, std::uint64_t calls, raw::Ticks weight, raw:
          (calls - watched.calls_when_watched + 1) * kNoLongerTiny * cost_of(hook);
 }
 
+// The observer saw `pc` a while ago, and its library may have been unmapped since. One that is
+// attached stays for as long as the Lock is held.
+bool may_hold_demoted_code(Address pc) {
+  const auto compiler_hooks = static_cast<std::size_t>(raw::HookKind::compiler_call);
+  return is_readable(pc) &&
+         (image->hook_costs[compiler_hooks].calls != 0 || module_at(pc).is_attached);
+}
+
 }  // namespace
 
 void review(Thread& thread, Site& site) {
@@ -118,7 +126,10 @@ void watch_demoted_functions(Thread& thread, std::span<const Code* const> frames
 void serve_promotion_requests(Thread& thread) {
   for (std::uint64_t& request : thread.promotion_requests) {
     if (__atomic_load_n(&request, __ATOMIC_RELAXED) == 0) return;
-    const Code& code = code_at(__atomic_exchange_n(&request, 0, __ATOMIC_RELAXED));
+    const Address pc = __atomic_exchange_n(&request, 0, __ATOMIC_RELAXED);
+    const Lock lock;
+    if (!may_hold_demoted_code(pc)) continue;
+    const Code& code = code_at(pc);
     if (code.function != nullptr) {
       promote_unless_fickle(*code.function);
     } else if (Site* site = thread.tree.find_site(code.function_start)) {
