@@ -85,8 +85,12 @@ def report(bench: Bench) -> None:
     sizes = [path.stat().st_size / MEGABYTE for path in (ours, theirs)]
     bench.run(with_heap(bench, command, "--timeline"))
     per_event = ours.stat().st_size / heap_report(bench)["total_calls"]
-    rows = [
-        ["Start to report, s", *seconds, bench.at_most(ratio(*runs.values()), 0.5)],
+    rows: list[list[object]] = [
+        [
+            "Start to report, s",
+            *seconds,
+            bench.at_most(ratio(runs["stint"], runs["heaptrack"]), 0.5),
+        ],
         ["File, MB", *sizes, bench.at_most(sizes[0] / sizes[1], 2)],
         ["With --timeline, bytes for each event", bench.at_most(per_event, 4), "", ""],
     ]

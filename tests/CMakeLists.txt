@@ -29,6 +29,7 @@ function(stint_fuzz_target name)
 endfunction()
 
 stint_fuzz_target(call_trace stint_import)
+stint_fuzz_target(chattymalloc stint_import stint_analysis)
 stint_fuzz_target(chrome stint_import)
 stint_fuzz_target(coreprof stint_import)
 stint_fuzz_target(folded stint_import)

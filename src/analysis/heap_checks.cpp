@@ -131,12 +131,13 @@ class AddressChecker : public HeapObserver {
 std::vector<Warning> replay_heap(const Heap& heap,
                                  const std::function<std::unique_ptr<HeapObserver>()>& observer) {
   struct Replay {
+    explicit Replay(std::unique_ptr<HeapObserver> own) : observer(std::move(own)) {}
     std::unique_ptr<HeapObserver> observer;
     HeapBuilder builder{{.observer = observer.get()}};
   };
   std::vector<std::unique_ptr<Replay>> replays(heap.processes.size());
   return heap.events->read([&](std::uint32_t process, std::span<const HeapEvent> events) {
-    if (!replays[process]) replays[process].reset(new Replay{observer()});
+    if (!replays[process]) replays[process] = std::make_unique<Replay>(observer());
     replays[process]->builder.add(events);
   });
 }

@@ -89,7 +89,7 @@ class HeapBuilder {
   void add_duration(const HeapEvent& event, std::uint64_t size);
   Caller& caller_of(const HeapEvent& event);
   std::uint32_t site_of(StackId stack);
-  Site& before_changing(std::uint32_t site);
+  Site& before_changing(std::uint32_t index);
   HeapFinding finding(HeapFinding::Kind kind, std::uint64_t address, const HeapEvent& event) const;
   HeapPoint point() const;
   GrowthLog::Moment last_allocation() const;

@@ -4,7 +4,7 @@
 #include "fuzz/imported.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  return stint::fuzz_importer(data, size, [](stint::ByteStream& bytes) {
+  return stint::fuzz_importer(data, size, [size](stint::ByteStream& bytes) {
     if (!is_chattymalloc(bytes)) return;
     stint::Profile profile = read_chattymalloc(bytes, stint::ChattyLayout::detect, true);
     const stint::HeapAmounts& total = profile.heap->total;

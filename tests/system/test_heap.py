@@ -264,6 +264,15 @@ def test_forked_children_may_free_what_they_inherit(stint, cases):
     assert len(heap["processes"]) == 4 and heap["findings"] == []
 
 
+def test_forking_while_other_threads_allocate(stint, cases):
+    heap = heap_of(stint, cases, "fork_among_threads")
+    assert sum_of(heap, "allocations", "churn") == 600_000
+    assert [site["allocations"] for site in heap["sites"] if site["unfreed_bytes"] == 50 * 33] == [
+        50
+    ]
+    assert heap["findings"] == []
+
+
 def test_leaks_are_set_apart_from_the_runtimes_blocks_and_suppressed_ones(stint, cases):
     heap = heap_of(stint, cases, "leaks", "1234")
     assert heap["leaked_bytes"] == 16 + 5

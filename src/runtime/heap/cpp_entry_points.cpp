@@ -110,6 +110,7 @@ template <typename... Rest>
 }  // namespace stint::runtime
 
 // Defines an operator for single objects and for arrays. `suffix` ends their mangled names.
+// NOLINTBEGIN(bugprone-macro-parentheses): they expand to definitions.
 #define STINT_NEW(suffix, parameters, ...)                                                      \
   [[gnu::visibility("default")]] void* operator new parameters {                                \
     return stint::runtime::record_new(stint::raw::HeapCode::operator_new, "_Znwm" suffix,       \
@@ -128,6 +129,7 @@ template <typename... Rest>
     stint::runtime::record_delete(stint::raw::HeapCode::operator_delete_array, "_ZdaPv" suffix, \
                                   __VA_ARGS__);                                                 \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 STINT_NEW("", (std::size_t size), size)
 STINT_NEW("RKSt9nothrow_t", (std::size_t size, const std::nothrow_t& tag) noexcept, size, &tag)

@@ -109,6 +109,17 @@ SITE void fork_and_free(void) {
   release(inherited);
 }
 
+static void* fork_often(void* index) {
+  if (index != NULL) return churn(NULL);
+  for (int i = 0; i < 50; ++i) {
+    if (fork() == 0) _exit(load(33) == NULL);
+    wait(NULL);
+  }
+  return NULL;
+}
+
+SITE void fork_among_threads(void) { run_threads(4, fork_often); }
+
 SITE void* fill_cache(void** next) { return memcpy(keep(malloc(1000)), &next, sizeof next); }
 SITE void drip(void) { keep(malloc(16)); }
 
@@ -202,6 +213,7 @@ int main(int argc, char** argv) {
   RUN(invalid_free);
   RUN(invalid_realloc);
   RUN(fork_and_free);
+  RUN(fork_among_threads);
   RUN(slow_leak);
   RUN(short_lived);
   RUN(without_collector);
