@@ -46,7 +46,6 @@ class LineEntries {
     if (for_people) {
       LineEntry& heading = add_entry(function, split, split.samples);
       heading.label = section_.function(function.function).name;
-      heading.uncertainty = function.figures->self_uncertainty();
     }
     for (const CodePart& part : split.parts) {
       if (part.samples < fewest && &part != split.parts.data()) break;
@@ -75,7 +74,9 @@ class LineEntries {
     const Figures& figures = *function.figures;
     const auto running = static_cast<double>(figures.self - figures.all_waiting());
     const double part = static_cast<double>(samples) / static_cast<double>(split.samples);
-    const double variance = figures.self_variance * part * part +
+    const double of_self =
+        figures.self > 0 ? part * running / static_cast<double>(figures.self) : 0;
+    const double variance = figures.self_variance * of_self * of_self +
                             sampling_variance(running * part, samples, split.samples);
     return entries_.emplace_back(
         LineEntry{function.function, running * part, margin_of(variance), samples});

@@ -95,8 +95,8 @@ void add_profile_warnings(const raw::Session& session, Profile& profile) {
   if (!has_counts && !profile.heap &&
       std::ranges::count(profile.warnings, "unpatchable_code", &Warning::kind) == 0) {
     add_warning(profile.warnings, "not_instrumented", 1,
-                "The program has no hooks, so it was only sampled. For exact call counts, build it "
-                "with stint cc, as in: stint cc gcc -O2 -g app.c");
+                "The program has no hooks, so its calls were not counted. For exact counts, build "
+                "it with stint cc, as in: stint cc gcc -O2 -g app.c");
   }
   if (session.clock_fell_back != 0) {
     add_warning(profile.warnings, "monotonic_clock", 1,
