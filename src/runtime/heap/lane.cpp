@@ -75,6 +75,9 @@ void Lane::start_page(Page* page) {
   next_ = page->words.data();
   end_ = next_ + page->words.size();
   ++unread_pages_;
+  for (std::size_t word = 0; word < kPrefetchedWords; word += 8) {
+    prefetch_for_writing(address_of(next_ + word));
+  }
 }
 
 void Lane::reclaim_read_pages() {

@@ -31,12 +31,12 @@ class Lane {
   [[gnu::always_inline]] void commit(std::uint64_t* end) {
     next_ = end;
     // The collector's core holds the lines of a page that it has read.
-    __builtin_prefetch(end + kPrefetchedWords, 1);
+    prefetch_for_writing(address_of(end + kPrefetchedWords));
     publish<std::uint64_t>(newest_->used_words, end - newest_->words.data());
   }
 
  private:
-  static constexpr std::size_t kPrefetchedWords = 64;
+  static constexpr std::size_t kPrefetchedWords = 128;
 
   struct Page : raw::HeapPage {
     raw::FileOffset offset;

@@ -32,6 +32,12 @@ Address address_of(T* pointer) {
 
 inline Address word_at(Address address) { return *reinterpret_cast<const Address*>(address); }
 
+// __builtin_prefetch would only ask for a shared copy of the line, unless built for newer
+// processors.
+[[gnu::always_inline]] inline void prefetch_for_writing(Address address) {
+  asm("prefetchw (%0)" : : "r"(address));
+}
+
 // Unlike libc's, this leaves errno alone, is no cancellation point and cannot be interposed.
 // It returns -errno on failure.
 template <typename... Args>
