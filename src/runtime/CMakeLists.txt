@@ -4,6 +4,7 @@ stint_guest(stint_runtime_objects)
 # Hooks run while arguments and results are in vector registers, so the runtime never uses those.
 target_compile_options(stint_runtime_objects PUBLIC
   -mgeneral-regs-only -ftls-model=initial-exec -fno-plt -fno-builtin -fcf-protection=none
+  $<$<CXX_COMPILER_ID:Clang>:-mx87> # Or it cannot read the C++ library's headers.
 )
 
 # stint_preload_library(NAME [SOURCE...]) builds lib/stint/libNAME.so from the runtime and SOURCEs.

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include <atomic>
 #include <cerrno>
 
 #include "runtime/lock.h"
@@ -104,7 +105,8 @@ bool open_arena(std::string_view folder, raw::Ticks start) {
   image->parent_pid = static_cast<std::int32_t>(system_call(SYS_getppid));
   image->used_bytes = raw::kHeaderBytes;
   image->start = start;
-  publish(image->magic, raw::kImageMagic);
+  std::atomic_signal_fence(std::memory_order_release);
+  image->magic = raw::kImageMagic;
   return true;
 }
 

@@ -95,7 +95,9 @@ void before_seccomp(long operation, long program) {
   }
 }
 
-STINT_EXPORT int prctl(int option, long a, long b, long c, long d) {
+// libc's takes five arguments whatever it was given.
+STINT_EXPORT int stint_prctl(int option, long a, long b, long c, long d) asm("prctl");
+int stint_prctl(int option, long a, long b, long c, long d) {
   if (option == PR_SET_SECCOMP) {
     const bool is_strict = a == SECCOMP_MODE_STRICT;
     before_seccomp(is_strict ? SECCOMP_SET_MODE_STRICT : SECCOMP_SET_MODE_FILTER,

@@ -11,7 +11,7 @@ add_custom_command(OUTPUT ${STINT_LIB_DIR}/start.o
   DEPENDS stint_start $<TARGET_OBJECTS:stint_start>)
 add_custom_target(stint_start_object ALL DEPENDS ${STINT_LIB_DIR}/start.o)
 configure_file(${PROJECT_SOURCE_DIR}/include/stint.h ${PROJECT_BINARY_DIR}/include/stint.h COPYONLY)
-configure_file(sled_tables.ld ${STINT_LIB_DIR} COPYONLY)
+configure_file(sled_tables.ld ${STINT_LIB_DIR}/sled_tables.ld COPYONLY)
 
 install(TARGETS stint_stub DESTINATION lib/stint)
 install(FILES ${STINT_LIB_DIR}/start.o sled_tables.ld DESTINATION lib/stint)
