@@ -131,6 +131,14 @@ bool collects_with_gnu_ld(const std::string& compiler, const Arguments& argument
   return output_of(question).starts_with("GNU ld");
 }
 
+std::string dependency_file_in(const Words& linker_options) {
+  constexpr std::string_view kOption = "--dependency-file=";
+  for (const std::string& option : linker_options) {
+    if (option.starts_with(kOption)) return option.substr(kOption.size());
+  }
+  return {};
+}
+
 }  // namespace
 
 CompilerCall classify_compiler_call(const Words& command) {
@@ -147,7 +155,8 @@ CompilerCall classify_compiler_call(const Words& command) {
           .link = link,
           .is_32_bit = has_any(arguments.options, {"-m16", "-m32", "-mx32"}),
           .collects_with_gnu_ld =
-              link != CompilerCall::Link::none && collects_with_gnu_ld(*compiler, arguments)};
+              link != CompilerCall::Link::none && collects_with_gnu_ld(*compiler, arguments),
+          .dependency_file = dependency_file_in(arguments.linker_options)};
 }
 
 }  // namespace stint

@@ -15,6 +15,7 @@ struct CompilerCall {
   Link link = Link::none;
   bool is_32_bit = false;
   bool collects_with_gnu_ld = false;  // --gc-sections, with GNU ld and its own script.
+  std::string dependency_file;        // Where the linker lists its inputs; empty if nowhere.
 };
 
 CompilerCall classify_compiler_call(const Words& command);

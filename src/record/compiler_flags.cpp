@@ -8,6 +8,7 @@
 #include "record/installation.h"
 #include "support/error.h"
 #include "support/mapped_file.h"
+#include "support/output_file.h"
 
 namespace stint {
 namespace {
@@ -35,8 +36,8 @@ Words hook_flags(CompilerCall::Family family, Hooks hooks) {
                                               : "-finstrument-functions-after-inlining"};
 }
 
-// A copy of start.o that knows where this command lies. It lasts as long as the process does.
-std::string start_object() {
+// A copy of start.o that knows where this command lies.
+std::string start_object(const CompilerCall& call) {
   const std::string original = installed("lib/stint/start.o");
   std::string object(MappedFile(original).bytes());
   const std::string tool = tool_path().string() + '\0';
@@ -45,6 +46,15 @@ std::string start_object() {
     throw Error("{}: has no room for the path of stint; reinstall stint", original);
   }
   object.replace(marker, tool.size(), tool);
+  // A build tool that finds a listed input gone links again, every time.
+  if (!call.dependency_file.empty()) {
+    const std::string path = call.dependency_file + ".stint.o";
+    OutputFile file(path);
+    file.write(object);
+    file.commit();
+    return path;
+  }
+  // This lasts as long as the process does.
   const int copy = memfd_create("stint-start.o", 0);
   if (copy < 0 ||
       write(copy, object.data(), object.size()) != static_cast<ssize_t>(object.size())) {
@@ -63,7 +73,7 @@ Words link_flags(const CompilerCall& call) {
                 "@" + installed("lib/stint/static_runtime.flags").string()});
   }
   // After the static runtime, whose wrapper of execve must be ready when this starts.
-  if (call.link != Link::shared_library) add(flags, {"-Xlinker", start_object()});
+  if (call.link != Link::shared_library) add(flags, {"-Xlinker", start_object(call)});
   if (call.collects_with_gnu_ld) add(flags, {"-T", installed("lib/stint/sled_tables.ld")});
   return flags;
 }

@@ -135,6 +135,15 @@ def test_configure_and_make(stint, compiler):
     check_consumer(stint, "./shared")
 
 
+def test_a_link_that_lists_its_inputs_stays_up_to_date(stint):
+    (stint.folder / "Makefile").write_text(
+        "app: ; $(CC) $(SOURCE) -c && $(CC) calls.o -o $@ -Wl,--dependency-file=app.d\n"
+        "-include app.d\n"
+    )
+    script = "make -s; make --question"
+    shell(stint, script, CC=f"{stint.path} cc gcc -I{PROGRAMS}", SOURCE=CALLS)
+
+
 @COMPILERS
 def test_cmake_launchers(stint, compiler):
     (stint.folder / "CMakeLists.txt").write_text(
