@@ -19,6 +19,10 @@ Command merge_command();
 Command resolve_command();
 Command heap_command();
 Command replay_command();
+Command snapshot_command();
+Command pause_command();
+Command resume_command();
+Command reset_command();
 Command export_command();
 
 // In the order that --help lists them.
@@ -34,6 +38,10 @@ inline std::vector<Command> all_commands() {
   commands.push_back(heap_command());
   commands.push_back(replay_command());
   commands.push_back(export_command());
+  commands.push_back(snapshot_command());
+  commands.push_back(pause_command());
+  commands.push_back(resume_command());
+  commands.push_back(reset_command());
   commands.push_back(calibrate_command());
   return commands;
 }

@@ -7,19 +7,21 @@
 #include <filesystem>
 #include <optional>
 
+#include "cli/typed_time.h"
 #include "import/call_trace.h"
 #include "import/chattymalloc.h"
 #include "import/chrome.h"
 #include "import/coreprof.h"
-#include "import/decimal.h"
 #include "import/folded.h"
 #include "model/trace.h"
 #include "record/session.h"
 #include "store/heap_chunks.h"
 #include "store/profile_file.h"
 #include "store/raw_recording.h"
+#include "store/timeline/recording_file.h"
 #include "support/error.h"
 #include "support/mapped_file.h"
+#include "support/progress.h"
 #include "support/text.h"
 
 namespace stint::cli {
@@ -31,12 +33,14 @@ struct Opening {
   const InputOptions& options;
   ByteStream& bytes;
   bool wants_events;
+  std::optional<TraceRequest> timeline;
 };
 
 // Either or both. With a window, or without a profile, the events are summed into one.
 struct Opened {
   std::optional<Profile> profile = {};
   std::unique_ptr<EventSource> events = {};
+  std::unique_ptr<Trace> timeline = {};
 };
 
 struct InputFormat {
@@ -54,11 +58,11 @@ Opened open_recording(const Opening& input) {
   const bool can_map = input.bytes.is_plain_file() && input.path != "-";
   const auto mapped = can_map ? std::make_shared<MappedFile>(input.path) : nullptr;
   const std::string_view bytes = can_map ? mapped->bytes() : input.bytes.peek(SIZE_MAX);
-  Profile profile = read_profile(bytes, input.bytes.name());
+  auto [profile, timeline] = open_profile_file(bytes, mapped, input.bytes.name(), input.timeline);
   if (profile.heap && input.wants_events) {
     profile.heap->events = open_heap_events(*profile.heap, bytes, input.bytes.name(), mapped);
   }
-  return {std::move(profile)};
+  return {std::move(profile), nullptr, std::move(timeline)};
 }
 
 Opened open_java_calls(const Opening& input) {
@@ -125,36 +129,9 @@ const InputFormat& format_of(ByteStream& bytes, const InputOptions& options) {
                     : "not a recording or any trace that stint reads; --input-format names one");
 }
 
-// A time as it was typed.
-struct TypedTime {
-  Cost amount;
-  std::optional<Unit> unit;  // Zero needs none.
-};
-
 TypedTime parse_time(std::string_view option, std::string_view text, Cost absent) {
   if (text.empty()) return {absent, {}};
-  struct Suffix {
-    std::string_view text;
-    Unit unit;
-    int decimals;
-    Cost factor = 1;
-  };
-  constexpr auto kSuffixes = std::to_array<Suffix>({{"ticks", Unit::ticks, 0},
-                                                    {"ns", Unit::ns, 0},
-                                                    {"us", Unit::ns, 3},
-                                                    {"µs", Unit::ns, 3},
-                                                    {"ms", Unit::ns, 6},
-                                                    {"s", Unit::ns, 9},
-                                                    {"min", Unit::ns, 9, 60},
-                                                    {"h", Unit::ns, 9, 3600}});
-  if (text == "0") return {0, {}};
-  for (const Suffix& suffix : kSuffixes) {
-    if (!text.ends_with(suffix.text)) continue;
-    const auto number = Decimal::parse(text.substr(0, text.size() - suffix.text.size()));
-    Cost amount = number ? number->scaled(suffix.decimals).value_or(-1) : -1;
-    if (amount < 0 || __builtin_mul_overflow(amount, suffix.factor, &amount)) break;
-    return {amount, amount == 0 ? std::nullopt : std::optional(suffix.unit)};
-  }
+  if (const std::optional<TypedTime> time = parse_typed_time(text)) return *time;
   throw Error("{} {}: give a time from the start with its unit: ns, us, ms, s, min, h or ticks",
               option, printable(text));
 }
@@ -188,9 +165,16 @@ Input::Input(const std::string& path, const InputOptions& options, Events events
   const TypedTime to = parse_time("--to", options.to, Window{}.to);
   if (from.amount >= to.amount) throw Error("--to must be later than --from");
 
+  const Window window{from.amount, to.amount};
+  std::optional<TraceRequest> timeline;
+  if (events == Events::wanted || has_window(options))
+    timeline.emplace(TraceRequest{window, profile_.warnings});
+
   if (const std::string folder = locate_recording(path); is_raw_recording(folder)) {
     name_ = path;
-    profile_ = RawRecording(folder).read();
+    OpenRecording recording = open_raw_recording(folder, name_, timeline);
+    profile_ = std::move(recording.profile);
+    trace_ = std::move(recording.trace);
     if (has_window(options)) profile_ = trace().summarize();
     return;
   }
@@ -201,10 +185,10 @@ Input::Input(const std::string& path, const InputOptions& options, Events events
   if (!options.only_events.empty() && format.name != "coreprof") {
     throw Error("{}: --only-events applies to coreprof files alone", name_);
   }
-  Opened opened = format.open({path, options, *bytes_, events == Events::wanted});
+  Opened opened = format.open({path, options, *bytes_, events == Events::wanted, timeline});
+  trace_ = std::move(opened.timeline);
   if (opened.events) {
-    trace_ =
-        std::make_unique<Trace>(name_, std::move(opened.events), Window{from.amount, to.amount});
+    trace_ = std::make_unique<ImportedTrace>(name_, std::move(opened.events), window);
   }
   const bool windowed = has_window(options);
   profile_ = opened.profile && !windowed ? std::move(*opened.profile) : trace().summarize();
@@ -247,6 +231,7 @@ Profile load_whole_profile(const std::string& path, const InputOptions& options)
 }
 
 void print_warnings(const std::vector<Warning>& warnings) {
+  end_progress();
   for (const Warning& warning : warnings) {
     fmt::print(stderr, "stint: warning: {}{}\n", printable(warning.message),
                warning.count > 1 ? fmt::format(" ({} in all)", readable_count(warning.count)) : "");

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <optional>
 #include <span>
 #include <type_traits>
 
 #include "cli/commands.h"
+#include "support/progress.h"
 
 namespace stint::cli {
 namespace {
@@ -68,6 +70,9 @@ int run(int argc, char** argv) {
   const int failure = chosen == commands.end() ? kBadCall : chosen->failure_status;
   try {
     app.parse(argc, argv);
+    // A command that runs another program leaves the terminal to it.
+    std::optional<Progress> progress;
+    if (chosen->foreign_command == nullptr) progress.emplace(chosen->name);
     return chosen->run();
   } catch (const CLI::Success& request) {
     return app.exit(request);

@@ -9,6 +9,7 @@
 #include "cli/input.h"
 #include "cli/page.h"
 #include "report/data.h"
+#include "report/slowest.h"
 #include "report/text.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -37,6 +38,7 @@ struct ReportRequest {
   bool tree = false;
   bool edges = false;
   bool lines = false;
+  bool slowest = false;
   std::vector<std::string> callers;
   std::vector<std::string> filters;
   std::string grouping = "all";
@@ -162,12 +164,43 @@ void write_whole_page(const ReportRequest& request, const ReportOptions& options
   out.commit();
 }
 
+void report_slowest(const ReportRequest& request, const ReportOptions& options, OutputFile& out) {
+  constexpr std::size_t kUsualCalls = 20;
+  if (options.view != View::flat || request.format == "html") {
+    throw Error("--slowest is a view of its own, as text, json or csv");
+  }
+  Input input(request.file, request.input, Input::Events::wanted);
+  const Profile& profile = input.profile();
+  std::vector<bool> functions;
+  for (const Function& function : profile.functions) {
+    functions.push_back(
+        !request.exclusions.covers(function) &&
+        (options.patterns.empty() || matches_name(options.patterns, function.name)));
+  }
+  std::vector<bool> threads;
+  for (const Thread& thread : profile.threads) {
+    threads.push_back(thread_matches(profile, thread, request.threads, request.processes));
+  }
+  const std::vector<SingleCall> calls =
+      slowest_calls(input.trace(), functions, threads,
+                    request.limit == kUsualLimit ? kUsualCalls : options.limit);
+  if (request.format == "json") return write_slowest_json(profile, calls, out);
+  if (request.format == "text") return write_slowest_text(profile, calls, Terminal::of(out), out);
+  write_slowest_csv(profile, calls, out);
+  print_warnings(profile.warnings);
+}
+
 int run_report(const ReportRequest& request) {
   const ReportOptions options = requested_options(request);
   if (std::error_code absent; std::filesystem::equivalent(request.file, request.output, absent)) {
     throw Error("{}: the report would replace its own input", printable(request.output));
   }
   OutputFile out(request.output);
+  if (request.slowest) {
+    report_slowest(request, options, out);
+    out.commit();
+    return 0;
+  }
   if (request.format == "html") {
     write_whole_page(request, options, out);
     return 0;
@@ -197,6 +230,7 @@ Command report_command() {
       {"--callers", &to.callers, "Show the callers and callees of these functions", "PATTERN"},
       {"--edges", &to.edges, "Show every pair of caller and callee"},
       {"--lines", &to.lines, "Split self time by inlined function and source line"},
+      {"--slowest", &to.slowest, "List the slowest single calls of a timeline, with their stacks"},
       {"--latency", &to.options.latency, "Add the shortest, median, p99 and longest call"},
       {"--waiting", &to.options.waiting, "Split waiting by its cause, and sort by it"},
       {"--columns", &to.columns, "Show these columns, named as in JSON", "A,B,..."},

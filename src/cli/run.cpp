@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "cli/commands.h"
+#include "cli/timeline_options.h"
 #include "format/rank.h"
 #include "record/launch.h"
 #include "record/output_names.h"
@@ -24,9 +25,9 @@ struct RunSettings {
   std::string report;
   std::string in_place;
   std::uint64_t repeat = 1;
-  bool timeline = false;
   bool heap = false;
   bool no_stacks = false;
+  TimelineSettings timeline;
   bool time_all = false;
   bool quiet = false;
 };
@@ -58,9 +59,9 @@ RecordOptions record_options(const RunSettings& settings) {
   options.command = settings.command;
   if (settings.in_place.empty() || !settings.output.empty())
     options.output = name_for_rank(settings.output);
-  options.timeline = settings.timeline;
   options.heap = settings.heap || settings.no_stacks;
   options.heap_without_stacks = settings.no_stacks;
+  options.timeline = parse_timeline_settings(settings.timeline);
   options.time_all = settings.time_all;
   options.cpu_clock = settings.clock == "cpu";
   options.monotonic_clock = settings.clock_source == "monotonic";
@@ -77,7 +78,8 @@ int run_recorded(const RunSettings& settings) {
   if (settings.repeat < 1 || settings.repeat > kMostRuns) {
     throw Error("--repeat: give a number from 1 to {}", kMostRuns);
   }
-  if (settings.repeat > 1 && settings.timeline) {
+  if (settings.repeat > 1 &&
+      parse_timeline_settings(settings.timeline).mode != raw::TimelineMode::off) {
     throw Error("a timeline is that of one run; leave out --repeat or --timeline");
   }
   const RecordOptions options = record_options(settings);
@@ -87,7 +89,7 @@ int run_recorded(const RunSettings& settings) {
 }
 
 std::vector<Option> run_options(RunSettings& settings) {
-  return {
+  std::vector<Option> options = {
       {"-o,--output",
        &settings.output,
        "Write here, not to a new file in this folder; %p gives each process its own",
@@ -100,12 +102,6 @@ std::vector<Option> run_options(RunSettings& settings) {
        "N",
        {},
        "STINT_REPEAT"},
-      {"--timeline",
-       &settings.timeline,
-       "Keep every event, not only sums",
-       "",
-       {},
-       "STINT_TIMELINE"},
       {"--heap", &settings.heap, "Record every allocation, with its stack", "", {}, "STINT_HEAP"},
       {"--no-stacks",
        &settings.no_stacks,
@@ -142,7 +138,9 @@ std::vector<Option> run_options(RunSettings& settings) {
       {"--in-place", &settings.in_place,
        "Replace stint with this executable, which keeps the process id", "PATH"},
   };
-}  // namespace
+  std::ranges::move(timeline_options(settings.timeline), std::back_inserter(options));
+  return options;
+}
 
 }  // namespace
 

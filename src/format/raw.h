@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "format/control.h"
 #include "format/thread_block.h"
 
 namespace stint::raw {
@@ -32,6 +33,7 @@ inline constexpr std::size_t kHeaderBytes = 1024;  // The room for a Session or 
 enum class ClockSource : std::uint8_t { cycle_counter, monotonic };
 enum class Sampling : std::uint8_t { automatic, on, off };
 
+enum class TimelineMode : std::uint8_t { off, whole, flight };
 enum class Outcome : std::uint8_t { running, not_started, ended, collected };
 
 struct Session {
@@ -58,6 +60,12 @@ struct Session {
   Flag heap;
   Flag heap_without_stacks;
   Flag heap_events;  // Each is kept, not only their sums.
+  TimelineMode timeline;
+  std::uint64_t ring_pages;  // How many full pages each image's ring may keep.
+  std::uint64_t most_pages;  // With those that its threads hold.
+  Ticks kept_ticks;          // A flight recorder may overwrite older pages; 0 if only size counts.
+  Ticks slow_call;           // The limit for watched sites; 0 if none are.
+  Control control;
 };
 
 // What the runtime had to drop or guess.
@@ -74,6 +82,8 @@ enum class Problem : std::uint8_t {
   merged_paths,
   no_sampling_timer,
   sandboxed,
+  lost_events,
+  unanswered_request,
 };
 
 enum class HookKind : std::uint8_t { sled, compiler_call, scope };
@@ -120,6 +130,7 @@ enum class BlockKind : std::uint32_t {
   samples,
   histograms,
   gauges,
+  events,     // The EventRing of events.h.
   heap = 32,  // One record of heap_log.h.
 };
 
@@ -166,6 +177,7 @@ struct Thread {
   Ticks blocked_after_last;
   // Set from outside to functions that were seen blocking, and may be demoted. 0 ends the list.
   std::array<std::uint64_t, 16> promotion_requests;
+  std::uint32_t lane;  // Tells its events from all others in the session; 0 without a timeline.
 };
 
 enum class SiteKind : std::uint64_t {
@@ -177,6 +189,9 @@ enum class SiteKind : std::uint64_t {
   counter,
   calibration,  // Nothing at or beneath it belongs to the program.
 };
+
+// Whether the collector looks for slow calls of a site. It alone sets this.
+enum class Watch : std::uint8_t { undecided, watched, unwatched };
 
 // Something that a thread has met, and the thread's figures for it apart from paths.
 struct Site {
@@ -191,6 +206,8 @@ struct Site {
   HookKind hook;
   // One more than the duration of the latest call, which is not yet in the extremes or a Histogram.
   Ticks latest_call;
+  Watch watch;
+  Ticks slow_call;  // The duration of its latest call above Session::slow_call.
 };
 
 // A call path. A parent precedes its children.
@@ -201,8 +218,9 @@ struct Node {
   Ticks self;  // With the waiting below and the usual cost of the hooks. 0 for unwound sites.
   Ticks blocked;
   Ticks preempted;
-  Ticks overhead;  // The runtime's occasional slow work, timed and kept out of `self`.
-  Flag folded;     // It stands for all paths with its set of functions and its direct caller.
+  Ticks overhead;        // The runtime's occasional slow work, timed and kept out of `self`.
+  Flag folded;           // It stands for all paths with its set of functions and its direct caller.
+  std::uint32_t number;  // From 1, in the order in which its thread made them.
 };
 
 // Samples that landed on one instruction, under `node`. They divide the running time of the

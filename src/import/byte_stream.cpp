@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "support/error.h"
+#include "support/progress.h"
 #include "support/text.h"
 
 namespace stint {
@@ -115,6 +116,9 @@ std::size_t ByteStream::read_file(std::span<char> target) {
     if (pipe_copy_) pipe_copy_->append({target.data(), target.size()});
   }
   file_offset_ += target.size();
+  if (struct stat status{}; seekable_ && fstat(file_.get(), &status) == 0) {
+    note_progress(file_offset_, status.st_size);
+  }
   return target.size();
 }
 

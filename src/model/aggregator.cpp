@@ -14,6 +14,15 @@ auto& entry_named(Map& map, std::string_view name) {
 
 }  // namespace
 
+void add_value(Counter& counter, Cost time, double value) {
+  if (counter.count++ == 0) counter.minimum = counter.maximum = value;
+  counter.last = value;
+  counter.last_time = time;
+  counter.minimum = std::min(counter.minimum, value);
+  counter.maximum = std::max(counter.maximum, value);
+  counter.sum += value;
+}
+
 void Aggregator::enter(ThreadId thread, Cost /*time*/, FunctionId function,
                        const Detail& /*detail*/) {
   add_step(thread, function, Step::kEnter);
@@ -30,15 +39,8 @@ void Aggregator::mark(ThreadId thread, Cost /*time*/, std::string_view name) {
 
 void Aggregator::counter(ThreadId thread, Cost time, std::string_view name, double value) {
   Counter& counter = entry_named(points_[thread].counters, name);
-  if (counter.count++ == 0) {
-    counter.name = name;
-    counter.minimum = counter.maximum = value;
-  }
-  counter.last = value;
-  counter.last_time = time;
-  counter.minimum = std::min(counter.minimum, value);
-  counter.maximum = std::max(counter.maximum, value);
-  counter.sum += value;
+  if (counter.count == 0) counter.name = name;
+  add_value(counter, time, value);
 }
 
 inline void Aggregator::add_step(ThreadId thread, std::uint32_t subject, Cost duration) {

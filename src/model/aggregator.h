@@ -16,6 +16,8 @@
 
 namespace stint {
 
+void add_value(Counter& counter, Cost time, double value);
+
 // Sums events into call trees, latencies, marks and counters. Walking a large tree takes as long as
 // parsing, so calls are summed in batches on a second thread.
 class Aggregator final : public EventConsumer {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string_view>
 #include <variant>
 
@@ -12,6 +13,8 @@
 namespace stint {
 
 using ThreadId = std::uint32_t;  // An index into Profile::threads.
+
+enum class WaitKind : std::uint8_t;
 
 // What one call carries beside its name, such as a request id. A text lasts only for the event.
 using Detail = std::variant<std::monostate, std::int64_t, std::string_view>;
@@ -41,6 +44,12 @@ class EventConsumer {
   virtual void mark(ThreadId /*thread*/, Cost /*time*/, std::string_view /*name*/) {}
   virtual void counter(ThreadId /*thread*/, Cost /*time*/, std::string_view /*name*/,
                        double /*value*/) {}
+  // Only recordings have these. `untimed` are the frames that were seen below the innermost call,
+  // outermost first. A wait comes at its start, and no other event of its thread lies within it.
+  virtual void wait(ThreadId /*thread*/, Cost /*time*/, Cost /*duration*/, WaitKind /*kind*/,
+                    std::span<const FunctionId> /*untimed*/) {}
+  virtual void sample(ThreadId /*thread*/, Cost /*time*/, Cost /*weight*/,
+                      std::span<const FunctionId> /*untimed*/) {}
 };
 
 }  // namespace stint

@@ -9,26 +9,26 @@
 
 namespace stint {
 
-Trace::Trace(std::string file, std::unique_ptr<EventSource> source, Window window)
-    : file_(std::move(file)),
+ImportedTrace::ImportedTrace(std::string file, std::unique_ptr<EventSource> source, Window window)
+    : Trace(window),
+      file_(std::move(file)),
       source_(std::move(source)),
-      window_(window),
       origin_(source_->origin()) {}
 
-Profile Trace::summarize() {
+Profile ImportedTrace::summarize() {
   Aggregator sums;
   // Sums do not depend on the origin, so without a window this one reading also finds it.
-  if (window_ != Window{}) origin();
+  if (window() != Window{}) origin();
   Profile profile = read(sums);
   std::move(sums).move_into(profile.threads);
 
-  const auto inside = [&](Cost time) { return std::clamp(time, window_.from, window_.to); };
-  if (window_.from > profile.elapsed) {
+  const auto inside = [&](Cost time) { return std::clamp(time, window().from, window().to); };
+  if (window().from > profile.elapsed) {
     throw Error("{}: --from is past the last event, which is {} {} from the start", file_,
                 profile.elapsed, profile.unit == Unit::ns ? "ns" : "ticks");
   }
-  profile.elapsed = inside(profile.elapsed) - window_.from;
-  if (origin_) profile.origin = *origin_ + window_.from;
+  profile.elapsed = inside(profile.elapsed) - window().from;
+  if (origin_) profile.origin = *origin_ + window().from;
   Cost sum = 0;
   for (Thread& thread : profile.threads) {
     thread.start = inside(thread.start);
@@ -40,12 +40,12 @@ Profile Trace::summarize() {
   return profile;
 }
 
-void Trace::stream(EventConsumer& consumer) {
+void ImportedTrace::stream(EventConsumer& consumer) {
   origin();
   read(consumer);
 }
 
-Timestamp Trace::origin() {
+Timestamp ImportedTrace::origin() {
   if (!origin_) {
     EventConsumer nobody;
     Builder builder(file_, nobody, origin_);
@@ -56,9 +56,9 @@ Timestamp Trace::origin() {
   return origin_.value_or(0);
 }
 
-Profile Trace::read(EventConsumer& consumer) {
-  WindowCutter cutter(window_, consumer);
-  Builder builder(file_, window_ == Window{} ? consumer : cutter, origin_);
+Profile ImportedTrace::read(EventConsumer& consumer) {
+  WindowCutter cutter(window(), consumer);
+  Builder builder(file_, window() == Window{} ? consumer : cutter, origin_);
   source_->read(builder);
   builder.finish();
   if (!origin_) origin_ = builder.earliest();

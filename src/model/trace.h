@@ -13,24 +13,37 @@ namespace stint {
 // An input with events, seen through a window: their sums, and the events again on request.
 class Trace {
  public:
-  // `file` names the input in errors.
-  Trace(std::string file, std::unique_ptr<EventSource> source, Window window = {});
+  explicit Trace(Window window) : window_(window) {}
+  virtual ~Trace() = default;
 
   // Reads the events and sums them.
-  Profile summarize();
+  virtual Profile summarize() = 0;
   // Reads the events again. Their functions and threads are those of summarize().
-  void stream(EventConsumer& consumer);
+  virtual void stream(EventConsumer& consumer) = 0;
 
   // The input's own timestamp of time 0.
-  Timestamp origin();
+  virtual Timestamp origin() = 0;
   Window window() const { return window_; }
+
+ private:
+  Window window_;
+};
+
+// Another tool's events, which a Builder repairs.
+class ImportedTrace final : public Trace {
+ public:
+  // `file` names the input in errors.
+  ImportedTrace(std::string file, std::unique_ptr<EventSource> source, Window window = {});
+
+  Profile summarize() override;
+  void stream(EventConsumer& consumer) override;
+  Timestamp origin() override;
 
  private:
   Profile read(EventConsumer& consumer);
 
   std::string file_;
   std::unique_ptr<EventSource> source_;
-  Window window_;
   std::optional<Timestamp> origin_;
 };
 

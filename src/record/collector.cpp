@@ -12,14 +12,18 @@
 #include <set>
 #include <thread>
 
+#include "record/control/attendant.h"
 #include "record/file_keeper.h"
 #include "record/heap_collector.h"
 #include "record/live_images.h"
 #include "record/output_names.h"
+#include "record/timeline/timeline_collector.h"
 #include "record/waiting/wait_observer.h"
 #include "store/profile_file.h"
 #include "store/raw_recording.h"
+#include "store/raw_warnings.h"
 #include "support/error.h"
+#include "support/progress.h"
 #include "support/text.h"
 
 namespace stint {
@@ -52,6 +56,8 @@ class Collector {
 
   void run() {
     if (options_.heap) heap_.emplace(session_);
+    if (header().timeline != raw::TimelineMode::off) timeline_.emplace(session_, spool_folder());
+    attendant_.emplace(session_, options_, [this](const Snapshot& snapshot) { save(snapshot); });
     wait_for_program();
     if (current(header().outcome) == raw::Outcome::not_started) return session_.remove();
 
@@ -65,6 +71,7 @@ class Collector {
     }
 
     const bool has_descendants = images_.any_running_except(header().pid);
+    if (!has_descendants) attendant_->stop();
     const Profile profile = finish();
     if (!has_descendants) session_.remove();
     header().outcome = raw::Outcome::collected;
@@ -75,6 +82,7 @@ class Collector {
 
     // A daemon's work goes into the same file when it ends.
     wait_for_descendants();
+    attendant_->stop();
     finish();
     session_.remove();
   }
@@ -107,34 +115,98 @@ class Collector {
     while (images_.any_running_except(0)) std::this_thread::sleep_for(kDescendantInterval);
   }
 
-  void write(const Profile& profile, const std::string& path) {
+  // Beside the output, as the temporary folder is often in memory.
+  std::filesystem::path spool_folder() const {
+    const std::string output = options_.output.value_or("");
+    if (!options_.output || std::filesystem::is_other(output))
+      return std::filesystem::temp_directory_path();
+    return std::filesystem::absolute(output.empty() ? "file"
+                                                    : name_for_process(output, header().pid))
+        .parent_path();
+  }
+
+  // The recording at one moment.
+  struct Reading {
+    std::optional<TimelineCollector::Capture> events;
+    RawRecording recording;
+  };
+
+  void with_reading(const std::function<void(Reading&)>& use) {
+    std::optional<TimelineCollector::Capture> events;
+    if (timeline_) events = timeline_->capture();
+    const auto read = [&](RawHeaps* heaps) {
+      Reading reading{std::move(events), RawRecording(session_.folder(), heaps)};
+      use(reading);
+    };
+    if (!heap_) return read(nullptr);
+    heap_->with_heaps([&](RawHeaps& heaps) { read(&heaps); });
+  }
+
+  static Profile read(Reading& reading, std::optional<int> pid = std::nullopt) {
+    Profile profile = reading.recording.read(pid);
+    if (reading.events) {
+      add_warning(profile.warnings, "lost_events", reading.events->spooled.lost_words, kLostEvents);
+    }
+    return profile;
+  }
+
+  void write(const Profile& profile, Reading& reading, const std::string& path,
+             std::optional<int> pid = std::nullopt) {
     OutputFile file(path);
-    write_profile(profile, file);
+    ChunkWriter chunks(file);
+    write_profile(profile, chunks, [&] {
+      if (reading.events)
+        timeline_->write(*reading.events, *reading.recording.timeline(), pid, chunks);
+    });
     file.commit();
+  }
+
+  void save(const Snapshot& snapshot) {
+    const raw::Ticks time = session_.now();
+    with_reading([&](Reading& reading) {
+      refresh_observed_waits(header());
+      reading.recording.take_as_snapshot(time);
+      Profile profile = read(reading);
+      if (snapshot.cause) profile.warnings.insert(profile.warnings.begin(), *snapshot.cause);
+      snapshot.on_captured();
+      write(profile, reading, snapshot.path);
+    });
+  }
+
+  // The figures are worth more than the events, so they do not fail with them.
+  void write_final(Profile& profile, Reading& reading, const std::string& path,
+                   std::optional<int> pid = std::nullopt) {
+    attendant_->add_warnings(profile.warnings);
+    try {
+      write(profile, reading, path, pid);
+    } catch (const Error&) {
+      if (!reading.events) throw;
+      add_warning(profile.warnings, "lost_events", timeline_->give_up(*reading.events),
+                  kLostEvents);
+      write(profile, reading, path, pid);
+    }
     written_.insert(path);
   }
 
   Profile finish() {
-    if (!heap_) return finish(nullptr);
+    const Progress progress("saving");
     Profile profile;
-    heap_->with_heaps([&](RawHeaps& heaps) { profile = finish(&heaps); });
-    return profile;
-  }
-
-  Profile finish(RawHeaps* heaps) {
-    RawRecording recording(session_.folder(), heaps);
-    Profile profile = recording.read();
-    if (!options_.output) return profile;
-    if (is_per_process(*options_.output)) {
-      for (const int pid : recording.pids()) {
-        write(recording.read(pid), name_for_process(*options_.output, pid));
-      }
-    } else if (!options_.output->empty()) {
-      write(profile, *options_.output);
-    } else {
-      write(profile,
+    with_reading([&](Reading& reading) {
+      profile = read(reading);
+      if (!options_.output) return;
+      if (is_per_process(*options_.output)) {
+        for (const int pid : reading.recording.pids()) {
+          Profile part = read(reading, pid);
+          write_final(part, reading, name_for_process(*options_.output, pid), pid);
+        }
+      } else if (!options_.output->empty()) {
+        write_final(profile, reading, *options_.output);
+      } else {
+        write_final(
+            profile, reading,
             written_.empty() ? claim_new_name(options_.command.front()) : *written_.begin());
-    }
+      }
+    });
     return profile;
   }
 
@@ -145,6 +217,8 @@ class Collector {
   FileKeeper file_keeper_{session_.folder()};
   std::optional<HeapCollector> heap_;
   std::set<std::string> written_;
+  std::optional<TimelineCollector> timeline_;
+  std::optional<Attendant> attendant_;
 };
 
 // Readers of the program's pipes wait for every writer, and this process must not be one.

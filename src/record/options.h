@@ -7,6 +7,7 @@
 #include "format/raw.h"
 #include "model/profile.h"
 #include "record/process.h"
+#include "record/timeline/options.h"
 
 namespace stint {
 
@@ -17,11 +18,11 @@ struct RecordOptions {
   std::optional<std::string> output;
   bool heap = false;
   bool heap_without_stacks = false;
-  bool timeline = false;
   bool time_all = false;
   bool cpu_clock = false;
   bool monotonic_clock = false;
   raw::Sampling sampling = raw::Sampling::automatic;
+  TimelineOptions timeline;
   // Called in the collector's process once the program has ended, with the files that it wrote.
   std::function<void(const Profile&, const Words& paths)> on_finished;
 };

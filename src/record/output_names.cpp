@@ -1,6 +1,7 @@
 #include "record/output_names.h"
 
 #include <absl/strings/str_replace.h>
+#include <absl/strings/strip.h>
 #include <fcntl.h>
 
 #include <algorithm>
@@ -13,6 +14,29 @@
 #include "support/output_file.h"
 
 namespace stint {
+
+namespace {
+
+std::string stem_for(const std::string& program) {
+  constexpr std::size_t kLongestStem = 100;
+  // The name is printed in commands for the user to paste.
+  std::string stem = std::filesystem::path(program).filename().string().substr(0, kLongestStem);
+  std::ranges::replace_if(
+      stem,
+      [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-' && c != '+'; },
+      '_');
+  if (stem.empty() || stem.front() == '.' || stem.front() == '-') stem.insert(0, "run");
+  if (const auto rank = launcher_rank()) stem += fmt::format(".rank{}", *rank);
+  return stem;
+}
+
+bool claim(const std::string& name) {
+  if (Descriptor(open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) return true;
+  if (errno != EEXIST) throw errno_error(name, "write");
+  return false;
+}
+
+}  // namespace
 
 std::string name_for_process(std::string_view pattern, int pid) {
   return absl::StrReplaceAll(std::string(pattern), {{"%p", std::to_string(pid)}});
@@ -30,20 +54,21 @@ std::string name_for_rank(const std::string& pattern) {
 }
 
 std::string claim_new_name(const std::string& program) {
-  constexpr std::size_t kLongestStem = 100;
-  // The name is printed in commands for the user to paste.
-  std::string stem = std::filesystem::path(program).filename().string().substr(0, kLongestStem);
-  std::ranges::replace_if(
-      stem,
-      [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-' && c != '+'; },
-      '_');
-  if (stem.empty() || stem.front() == '.' || stem.front() == '-') stem.insert(0, "run");
-  if (const auto rank = launcher_rank()) stem += fmt::format(".rank{}", *rank);
-
+  const std::string stem = stem_for(program);
   for (unsigned number = 1;; ++number) {
     std::string name = number == 1 ? stem + ".stint" : fmt::format("{}.{}.stint", stem, number);
-    if (Descriptor(open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) return name;
-    if (errno != EEXIST) throw errno_error(name, "write");
+    if (claim(name)) return name;
+  }
+}
+
+std::string claim_snapshot_name(const std::string& output, const std::string& program,
+                                unsigned& number) {
+  const std::string stem = output.empty() || std::filesystem::is_other(output)
+                               ? stem_for(program)
+                               : std::string(absl::StripSuffix(output, ".stint"));
+  while (true) {
+    std::string name = fmt::format("{}.snapshot-{}.stint", stem, ++number);
+    if (claim(name)) return name;
   }
 }
 

@@ -19,6 +19,11 @@ std::string name_for_rank(const std::string& pattern);
 // Creates an empty file in the current folder, named after the program, and unlike any there.
 std::string claim_new_name(const std::string& program);
 
+// Likewise, but named after the run's file if it has one: app.snapshot-1.stint. `number` is the
+// last one that was given.
+std::string claim_snapshot_name(const std::string& output, const std::string& program,
+                                unsigned& number);
+
 // Throws now if the file could not be written later. An empty pattern means the current folder.
 void check_writable(const std::string& pattern);
 

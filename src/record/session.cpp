@@ -50,7 +50,7 @@ void describe_clock(raw::Session& header, bool wants_monotonic) {
       static_cast<std::uint64_t>(static_cast<double>(smallest_step(gaps)) * ps_per_tick);
 }
 
-std::string initial_contents(const RecordOptions& options) {
+std::string initial_contents(const RecordOptions& options, const fs::path& folder) {
   const std::string command =
       fmt::format("{}", fmt::join(options.command, std::string{raw::kWordSeparator}));
   raw::Session header{};
@@ -61,11 +61,12 @@ std::string initial_contents(const RecordOptions& options) {
   header.cpu_clock = options.cpu_clock;
   header.heap = options.heap;
   header.heap_without_stacks = options.heap_without_stacks;
-  header.heap_events = options.timeline;
+  header.heap_events = options.timeline.mode == raw::TimelineMode::whole;
   header.time_all = options.time_all;
   header.sampling = options.sampling;
   gethostname(header.host.data(), header.host.size() - 1);
   describe_clock(header, options.monotonic_clock);
+  describe_timeline(options.timeline, folder, header);
 
   std::string contents(reinterpret_cast<const char*>(&header), sizeof(header));
   contents.resize(raw::kHeaderBytes);
@@ -102,7 +103,7 @@ Session::Session(const RecordOptions& options) {
   folder_ = name;
 
   const fs::path path = folder_ / raw::kSessionFile;
-  const std::string contents = initial_contents(options);
+  const std::string contents = initial_contents(options, folder_);
   const Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   // Above the standard streams, which the program may have been given closed.
   const Descriptor anywhere(open(path.c_str(), O_RDONLY | O_CLOEXEC));

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "report/wait_names.h"
 #include "support/spool.h"
 #include "support/text.h"
 
@@ -55,6 +56,21 @@ class EventListing final : public EventConsumer {
     end_line(thread);
   }
 
+  void wait(ThreadId thread, Cost time, Cost duration, WaitKind kind,
+            std::span<const FunctionId> untimed) override {
+    if (!start_line(thread, time, "wait  ", wait_kind_name(kind))) return;
+    append(" ({} {})", duration, unit_);
+    append_frames(untimed);
+    end_line(thread);
+  }
+
+  void sample(ThreadId thread, Cost time, Cost /*weight*/,
+              std::span<const FunctionId> untimed) override {
+    if (untimed.empty() || !start_line(thread, time, "sample", "")) return;
+    append_frames(untimed);
+    end_line(thread);
+  }
+
   const Spool& lines() const { return lines_; }
   std::string_view unit() const { return unit_; }
 
@@ -62,6 +78,11 @@ class EventListing final : public EventConsumer {
   template <typename... Args>
   void append(fmt::format_string<Args...> format, Args&&... args) {
     fmt::format_to(fmt::appender(line_), format, std::forward<Args>(args)...);
+  }
+
+  void append_frames(std::span<const FunctionId> frames) {
+    for (const FunctionId& frame : frames)
+      append("{}{}", &frame == frames.data() ? " in " : " > ", names_[frame]);
   }
 
   bool start_line(ThreadId thread, Cost time, std::string_view kind, std::string_view name) {

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp x86_64/*.cpp x86_64/*.S)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp timeline/*.cpp x86_64/*.cpp x86_64/*.S)
 add_library(stint_runtime_objects OBJECT ${sources})
 stint_guest(stint_runtime_objects)
 # Hooks run while arguments and results are in vector registers, so the runtime never uses those.

@@ -1,6 +1,7 @@
 #include "runtime/calibration.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "runtime/hooks.h"
@@ -25,7 +26,7 @@ constexpr std::size_t kCalibrationFrames = 2;
 }
 
 [[gnu::noinline]] void make_empty_calls(raw::HookKind hook) {
-  const stint_calls_* volatile calls = &kScopeCalls;  // Programs call through a pointer too.
+  const stint_calls_* volatile calls = &scope_calls();  // Programs call through a pointer too.
   for (unsigned call = 0; call < kCallsPerBatch; ++call) {
     if (hook == raw::HookKind::sled) {
       stint_empty_function();
@@ -67,6 +68,7 @@ void calibrate(Thread& thread, raw::HookKind hook) {
   const Address sp = address_of(&frames);
   if (!thread.stack.contains(sp)) return;
   const SignalsBlocked no_handlers;
+  std::optional<DiscardedEvents> discarded(thread);
   Frame* const program_top = thread.top;
   Frame* const program_frames = std::exchange(thread.frames, frames.data());
   Frame* const program_last_frame = std::exchange(thread.last_frame, &frames.back());
@@ -85,6 +87,7 @@ void calibrate(Thread& thread, raw::HookKind hook) {
   thread.last = last;
   thread.skew = skew;
   set_top(thread, program_top);
+  discarded.reset();
 
   std::ranges::sort(batches, {}, [](const raw::HookCost& cost) { return cost.inner + cost.outer; });
   const raw::HookCost& median = batches[kBatches / 2];

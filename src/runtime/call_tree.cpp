@@ -2,7 +2,9 @@
 
 #include <atomic>
 
+#include "runtime/control.h"
 #include "runtime/demotion.h"
+#include "runtime/session.h"
 
 namespace stint::runtime {
 namespace {
@@ -80,6 +82,7 @@ Node* CallTree::add_node(Node* parent, Site& site, std::uint64_t context, std::u
   if (node == nullptr) return nullptr;
   node->parent = address_of(parent);
   node->depth = parent != nullptr ? parent->depth + 1 : 0;
+  node->number = ++node_numbers_;
   node->key = site.key;
   node->context = context;
   node->last_child = &no_child;
@@ -106,6 +109,7 @@ Site* CallTree::add_site(raw::SiteKind kind, Key key, Module& module, Address pc
   site->code_module = &module;
   site->calls_until_review = kCallsPerReview;
   publish(site->kind, kind);
+  if (session.slow_call != 0) __atomic_fetch_add(&control->sites, 1, __ATOMIC_RELEASE);
   return sites_.insert(site) ? site : nullptr;
 }
 

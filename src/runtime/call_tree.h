@@ -33,7 +33,7 @@ struct Site : raw::Site {
   bool holds_scopes;
   bool is_coroutine;        // The function that resumes one.
   bool outlives_functions;  // A scope that has stayed open past the function that began it.
-  Address begun_at;  // For a scope, an address within the call that last began it anew.
+  Address begun_at;         // For a scope, an address within the call that last began it anew.
 
   std::uint32_t calls_until_review;
   raw::Ticks outermost_time;  // Since the last review.
@@ -122,6 +122,7 @@ class CallTree {
   Table<Sample> samples_;
   const void* owner_;
   Node* calibration_root_;
+  std::uint32_t node_numbers_;
   Pool<Node, raw::BlockKind::nodes> node_pool_;
   Pool<Site, raw::BlockKind::sites> site_pool_;
   Pool<Sample, raw::BlockKind::samples> sample_pool_;

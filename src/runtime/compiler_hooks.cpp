@@ -75,6 +75,7 @@ STINT_EXPORT void __cyg_profile_func_enter(void* function_address, void* call_si
     enter_through_compiler_hook(thread, function, caller_registers());
     return;
   }
+  log_enter(thread, *node);
   push_frame(thread, node, sp | kNoSlot, sp, function);
   ++node->calls;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/calibration.h"
+#include "runtime/control.h"
 #include "runtime/linking.h"
 #include "runtime/lock.h"
 #include "runtime/patching.h"
@@ -78,13 +79,17 @@ void review(Thread& thread, Site& site) {
   site.calls_until_review = kCallsPerReview;
   if (is_runtime_code(site.code_module->bias + site.address)) return;
   // A scope costs more under an untimed function than that function's hooks do.
-  if (!session.time_all && site.kind == raw::SiteKind::function && !site.holds_scopes &&
-      is_hot_and_tiny(thread, site)) {
+  const bool may_demote = !session.time_all && site.kind == raw::SiteKind::function &&
+                          !site.holds_scopes &&
+                          (session.slow_call == 0 || site.watch == raw::Watch::unwatched);
+  if (may_demote && is_hot_and_tiny(thread, site)) {
     if (site.function != nullptr) {
       demote(*site.code_module, *site.function);
     } else {
       site.only_counted = true;
     }
+  } else if (may_demote && is_paused()) {
+    demote_for_pause(site);
   }
   site.outermost_time = 0;
   site.reviewed_at = thread.last;

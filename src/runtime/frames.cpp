@@ -90,11 +90,12 @@ void start_frames(Thread& thread) {
   start_measuring_waits(thread);
 }
 
-bool open_frame(Thread& thread, Node* node, Address slot, Address identity) {
+bool open_frame(Thread& thread, Node* node, Address slot, Address identity, bool is_new_call) {
   if (thread.top == thread.last_frame && !grow_frames(thread)) {
     note_problem(raw::Problem::out_of_space);
     return false;
   }
+  if (has_timeline(thread)) (is_new_call ? log_enter_carefully : log_resume)(thread, *node);
   // A fence of 0 sends every event above a foreign stack's frame down the careful path.
   const Address address = slot & ~kNoSlot;
   push_frame(thread, node, slot, thread.stack.contains(address) ? address : 0, identity);

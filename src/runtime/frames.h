@@ -7,6 +7,7 @@
 #include "runtime/calibration.h"
 #include "runtime/demotion.h"
 #include "runtime/thread.h"
+#include "runtime/timeline/events.h"
 #include "runtime/waiting.h"
 
 namespace stint::runtime {
@@ -31,9 +32,15 @@ namespace stint::runtime {
   set_top(thread, frame);
 }
 
-[[gnu::always_inline]] inline void pop_frame(Thread& thread) {
+[[gnu::always_inline]] inline void drop_frame(Thread& thread) {
   --thread.top->node->site_state().open;
   set_top(thread, thread.top - 1);
+}
+
+// Takes off the innermost frame without ending its call.
+[[gnu::always_inline]] inline void pop_frame(Thread& thread) {
+  if (has_timeline(thread)) log_suspend(thread);
+  drop_frame(thread);
 }
 
 STINT_SLOW_PATH void count_in_new_histogram(Thread& thread, Site& site, raw::Ticks duration);
@@ -54,6 +61,7 @@ STINT_SLOW_PATH void count_in_new_histogram(Thread& thread, Site& site, raw::Tic
 }
 
 // Ends the innermost call, which is of `hook` kind.
+template <Logging kLogging = Logging::if_on>
 [[gnu::always_inline]] inline void end_frame(Thread& thread, raw::HookKind hook) {
   Site& site = thread.top->node->site_state();
   const CallCost& cost = call_costs[static_cast<std::size_t>(hook)];
@@ -61,7 +69,8 @@ STINT_SLOW_PATH void count_in_new_histogram(Thread& thread, Site& site, raw::Tic
       static_cast<std::int64_t>(thread.last - thread.skew - thread.top->start - cost.inner);
   const raw::Ticks duration = measured > 0 ? measured : 0;
   thread.skew += cost.whole;
-  pop_frame(thread);
+  if constexpr (kLogging == Logging::if_on) log_leave(thread, site, duration);
+  drop_frame(thread);
 
   if (site.open == 0) site.outermost_time += duration;
   // Work that needs this reading of the clock would hold up the next one, so it runs a call behind.
@@ -86,7 +95,8 @@ void start_frames(Thread& thread);
 
 // Pushes a frame anywhere: the stack of frames may need to grow, and `slot` may lie on any stack.
 // Returns false if memory ran out.
-bool open_frame(Thread& thread, Node* node, Address slot, Address identity);
+bool open_frame(Thread& thread, Node* node, Address slot, Address identity,
+                bool is_new_call = false);
 
 // Opens a frame like one from another thread, process or time, without counting its call again.
 bool reopen_frame(Thread& thread, const Frame& original);

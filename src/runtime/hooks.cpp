@@ -49,6 +49,7 @@ STINT_SLOW_PATH void enter_function(Thread& thread, const Address* hook_frame,
   skip_overhead(thread);
 }
 
+template <Logging kLogging>
 STINT_HOOK void on_entry(Address first_argument) {
   const auto* hook_frame = static_cast<const Address*>(__builtin_frame_address(0));
   const Address slot = address_of(hook_frame + 2);
@@ -66,6 +67,7 @@ STINT_HOOK void on_entry(Address first_argument) {
     return;
   }
   advance(thread, now());
+  if constexpr (kLogging == Logging::if_on) log_enter(thread, *node);
   push_frame(thread, node, slot, slot, hook_frame[2]);
   confirm_or_only_count(thread, node);
 }
@@ -99,10 +101,9 @@ STINT_SLOW_PATH void return_carefully(Thread& thread, Address slot) {
   end_frame_in_the_middle(thread, frame);
 }
 
-}  // namespace
-
 // Runs in place of the function's `ret`, so its own return address is the function's.
-extern "C" STINT_HOOK void stint_on_return() {
+template <Logging kLogging>
+[[gnu::always_inline]] inline void on_return() {
   const Address slot = address_of(__builtin_dwarf_cfa()) - kWordBytes;
   Thread* thread = this_thread;
   if (thread == nullptr || thread->busy != 0) [[unlikely]] {
@@ -114,8 +115,13 @@ extern "C" STINT_HOOK void stint_on_return() {
     return;
   }
   advance(*thread, now());
-  end_frame(*thread, raw::HookKind::sled);
+  end_frame<kLogging>(*thread, raw::HookKind::sled);
 }
+
+}  // namespace
+
+extern "C" STINT_HOOK void stint_on_return() { on_return<Logging::never>(); }
+extern "C" STINT_HOOK void stint_on_logged_return() { on_return<Logging::if_on>(); }
 
 bool enter_carefully(Thread& thread, Site& site, unwind::Registers caller, Address slot,
                      Address identity) {
@@ -140,7 +146,7 @@ bool enter_carefully(Thread& thread, Site& site, unwind::Registers caller, Addre
 }
 
 bool open_counted_frame(Thread& thread, Site& site, Node* node, Address slot, Address identity) {
-  if (node == nullptr || !open_frame(thread, node, slot, identity)) {
+  if (node == nullptr || !open_frame(thread, node, slot, identity, true)) {
     ++site.untimed;
     return false;
   }
@@ -157,7 +163,11 @@ void count_while_busy(Thread& thread, Key key, raw::HookKind hook) {
 }
 
 std::array<std::uint64_t, 3> recording_hooks() {
-  return {address_of(&on_entry), address_of(&stint_return_hook), address_of(&stint_tail_call_hook)};
+  const Address tail_call = address_of(&stint_tail_call_hook);
+  if (session.timeline == raw::TimelineMode::off) {
+    return {address_of(&on_entry<Logging::never>), address_of(&stint_return_hook), tail_call};
+  }
+  return {address_of(&on_entry<Logging::if_on>), address_of(&stint_logged_return_hook), tail_call};
 }
 
 std::array<std::uint64_t, 3> idle_hooks() {

@@ -37,6 +37,7 @@ STINT_SLOW_PATH void count_while_busy(Thread& thread, Key key, raw::HookKind hoo
 // In x86_64/entry_points.S.
 extern "C" {
 [[gnu::visibility("hidden")]] void stint_return_hook();
+[[gnu::visibility("hidden")]] void stint_logged_return_hook();
 [[gnu::visibility("hidden")]] void stint_tail_call_hook();
 [[gnu::visibility("hidden")]] void stint_idle_hook();
 [[gnu::visibility("hidden")]] void stint_empty_function();

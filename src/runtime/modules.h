@@ -38,6 +38,7 @@ struct Function {
   bool counts_inline;
   bool keeps_entry_hook;  // A thread that has not met the runtime may start here.
   bool exits_unhooked;
+  bool is_paused;  // Demoted only until the pause is over.
   std::uint8_t promotions;
   Function* next_draining;
 

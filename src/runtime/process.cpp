@@ -16,6 +16,7 @@
 #include "runtime/patching.h"
 #include "runtime/sampler.h"
 #include "runtime/scopes.h"
+#include "runtime/timeline/ring.h"
 #include "runtime/waiting.h"
 
 namespace stint::runtime {
@@ -112,6 +113,7 @@ bool start_image(StackRange stack, bool forked) {
   image->hook_costs = inherited.hook_costs;
   republish_counters(inherited.counters);
   admit_collector();
+  forget_ring();
   start_threads(stack);
   return true;
 }
@@ -156,7 +158,7 @@ STINT_EXPORT void stint_attach_module(const abi::StubModule* stub) {
   if (!module.contains(address_of(stub))) return;
   module.tail_call_trampoline = stub->tail_call_trampoline;
   module.is_attached = true;
-  __builtin_memcpy(stub->calls, &kScopeCalls, std::min(stub->calls_size, sizeof(kScopeCalls)));
+  __builtin_memcpy(stub->calls, &scope_calls(), std::min(stub->calls_size, sizeof(stint_calls_)));
   if (!hook_module(module, *stub)) {
     note_problem(raw::Problem::unpatchable_module);
     module.identity.is_unpatched = 1;

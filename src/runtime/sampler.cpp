@@ -6,6 +6,7 @@
 #include <ctime>
 #include <utility>
 
+#include "runtime/control.h"
 #include "runtime/fibers.h"
 #include "runtime/frames.h"
 #include "runtime/lock.h"
@@ -44,6 +45,8 @@ void take_sample(Thread& thread, unwind::Registers registers) {
   const std::uint64_t cpu_ns = thread.last_reading.cpu_ns;
   const raw::Ticks weight = ticks_from_ns(cpu_ns - std::exchange(thread.sampling.cpu_ns, cpu_ns));
 
+  if (is_paused()) return;
+
   // Time in hooks is taken off by calibration, so it must not be divided as well.
   const Code& leaf = code_at(registers.pc);
   if (leaf.is_stint || (leaf.function != nullptr && is_hook_instruction(registers.pc))) return;
@@ -55,6 +58,7 @@ void take_sample(Thread& thread, unwind::Registers registers) {
   if (Sample* sample = thread.tree.sample(node, leaf)) {
     ++sample->count;
     sample->weight += weight;
+    if (has_timeline(thread)) log_sample(thread, *node, weight);
   }
   watch_demoted_functions(thread, {thread.unwound, unwound_frames}, weight);
   finish_demotions();

@@ -1,5 +1,6 @@
 #include "runtime/scopes.h"
 
+#include "runtime/control.h"
 #include "runtime/fibers.h"
 #include "runtime/hooks.h"
 #include "runtime/process.h"
@@ -27,6 +28,7 @@ const char* or_placeholder(const char* name) { return name != nullptr ? name : "
   skip_overhead(thread);
 }
 
+template <Logging kLogging>
 void begin_scope(const char* name, int is_literal, void* block) {
   const Address sp = address_of(__builtin_dwarf_cfa());
   name = or_placeholder(name);
@@ -51,6 +53,7 @@ void begin_scope(const char* name, int is_literal, void* block) {
     begin_carefully(thread, name, is_literal != 0, address_of(block), caller_registers());
     return;
   }
+  if constexpr (kLogging == Logging::if_on) log_enter(thread, *node);
   push_frame(thread, node, sp | kNoSlot, sp, address_of(block));
   ++node->calls;
 }
@@ -80,6 +83,7 @@ Frame* find_scope(Thread& thread, Address block) {
   skip_overhead(thread);
 }
 
+template <Logging kLogging>
 void end_scope(const void* block) {
   const Address sp = address_of(__builtin_dwarf_cfa());
   Thread& thread = current_thread();
@@ -94,7 +98,7 @@ void end_scope(const void* block) {
     return;
   }
   advance(thread, now());
-  end_frame(thread, raw::HookKind::scope);
+  end_frame<kLogging>(thread, raw::HookKind::scope);
 }
 
 // Calls `use` with the site, unless a signal handler has interrupted the runtime.
@@ -113,14 +117,19 @@ template <typename Use>
 }
 
 void note_mark(const char* name, int is_literal) {
-  with_site(raw::SiteKind::mark, name, is_literal, [](Thread&, Site& site) { ++site.untimed; });
+  with_site(raw::SiteKind::mark, name, is_literal, [](Thread& thread, Site& site) {
+    ++site.untimed;
+    if (!has_timeline(thread)) return;
+    advance(thread, now());
+    log_mark(thread, site);
+  });
 }
 
 // Counters arrive by an ordinary call, so here alone the runtime may use floating point.
 [[gnu::target("sse2"), gnu::noinline]] void add_to_gauge(raw::Gauge& gauge, const double& value) {
   if (gauge.count == 0 || value < gauge.minimum) gauge.minimum = value;
   if (gauge.count == 0 || value > gauge.maximum) gauge.maximum = value;
-  gauge.sum += value;
+  gauge.sum = gauge.count == 0 ? value : gauge.sum + value;
   gauge.last = value;
   ++gauge.count;
 }
@@ -128,9 +137,13 @@ void note_mark(const char* name, int is_literal) {
 [[gnu::noinline]] void note_counter_value(const char* name, int is_literal, const double& value) {
   with_site(raw::SiteKind::counter, name, is_literal, [&](Thread& thread, Site& site) {
     raw::Gauge* gauge = thread.tree.gauge(site);
-    if (gauge == nullptr) return;
+    if (gauge == nullptr || is_paused()) return;
+    if (gauge->last_time < control->reset_at) gauge->count = 0;
     gauge->last_time = now();
     add_to_gauge(*gauge, value);
+    if (!has_timeline(thread)) return;
+    advance(thread, gauge->last_time);
+    log_counter(thread, site, word_at(address_of(&value)));
   });
 }
 
@@ -138,8 +151,19 @@ void note_mark(const char* name, int is_literal) {
   note_counter_value(name, is_literal, value);
 }
 
+template <Logging kLogging>
+constexpr stint_calls_ kScopeCalls = {begin_scope<kLogging>,
+                                      end_scope<kLogging>,
+                                      note_mark,
+                                      note_counter,
+                                      kLogging == Logging::if_on ? attach_detail : nullptr,
+                                      make_request};
+
 }  // namespace
 
-const stint_calls_ kScopeCalls = {begin_scope, end_scope, note_mark, note_counter};
+const stint_calls_& scope_calls() {
+  return session.timeline == raw::TimelineMode::off ? kScopeCalls<Logging::never>
+                                                    : kScopeCalls<Logging::if_on>;
+}
 
 }  // namespace stint::runtime

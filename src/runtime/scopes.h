@@ -5,6 +5,6 @@
 
 namespace stint::runtime {
 
-extern const stint_calls_ kScopeCalls;
+const stint_calls_& scope_calls();
 
 }  // namespace stint::runtime

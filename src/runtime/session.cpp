@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 
 #include "format/stub_abi.h"
+#include "runtime/control.h"
 #include "runtime/memory.h"
 #include "runtime/next_symbol.h"
 #include "runtime/path_builder.h"
@@ -44,9 +46,12 @@ bool join_session(char** environment) {
 
   PathBuilder path;
   path << session_folder << "/" << raw::kSessionFile;
-  const long file = system_call(SYS_openat, AT_FDCWD, path.c_str(), O_RDONLY);
+  const long file = system_call(SYS_openat, AT_FDCWD, path.c_str(), O_RDWR);
   if (file < 0) return false;
-  system_call(SYS_read, file, &session, sizeof(session));
+  const bool is_whole = system_call(SYS_read, file, &session, sizeof(session)) == sizeof(session);
+  const long shared =
+      system_call(SYS_mmap, nullptr, sizeof(session), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (is_whole && shared > 0) control = &reinterpret_cast<raw::Session*>(shared)->control;
   system_call(SYS_close, file);
 
   libc_clock_gettime = next_symbol<int(clockid_t, timespec*)>("clock_gettime");

@@ -87,6 +87,7 @@ void continue_tail_chain(Thread& thread, Site& site, unwind::Registers caller) {
     if (&frame->node->site_state() != &site) continue;
     ++frame->node->calls;
     end_frames_from(thread, frame + 1);
+    if (has_timeline(thread)) log_repeated_call(thread);
     if (--site.calls_until_review == 0) review(thread, site);
     return;
   }

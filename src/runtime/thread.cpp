@@ -55,6 +55,7 @@ Thread* new_thread() {
   thread->last_frame = thread->frames + kFirstFrames - 1;
   thread->frames->node = root;
   thread->start = now();
+  start_timeline(*thread);
   thread->next = first_thread();
   thread_list = thread;
   return thread;

@@ -8,6 +8,7 @@
 #include "runtime/arena.h"
 #include "runtime/call_tree.h"
 #include "runtime/stack_walk.h"
+#include "runtime/timeline/event_log.h"
 
 namespace stint::runtime {
 
@@ -41,6 +42,7 @@ struct Thread : raw::Thread {
   raw::Ticks long_gap;  // A longer gap between events may hide waiting.
   Frame* frames;
   CallTree tree;
+  EventLog log;
 
   struct {
     raw::Ticks wall;

@@ -3,8 +3,11 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "runtime/control.h"
 #include "runtime/demotion.h"
+#include "runtime/timeline/events.h"
 
 namespace stint::runtime {
 namespace {
@@ -13,6 +16,8 @@ namespace {
 // for a while, as hand-overs between threads can be this short.
 constexpr std::uint64_t kUsualGapNs = 40'000;
 constexpr std::uint64_t kWatchfulGapNs = 4'000;
+// During a pause, readings only keep its waits from being booked after it.
+constexpr std::uint64_t kPausedGapNs = 1'000'000;
 constexpr unsigned kWatchfulReadings = 32;
 // Smaller differences between the two clocks come from reading one after the other.
 constexpr std::uint64_t kShortestWaitNs = 1'000;
@@ -33,6 +38,8 @@ raw::Ticks waited_since_reading(const Thread& thread, raw::Ticks time, std::uint
 void book_wait(Thread& thread, raw::Ticks raw::Node::*kind, raw::Ticks wait) {
   current_node(thread)->*kind += wait;
   if (session.cpu_clock) thread.skew += wait;
+  if (!has_timeline(thread)) return;
+  log_wait(thread, kind == &raw::Node::blocked ? raw::Op::blocked : raw::Op::preempted, wait);
 }
 
 }  // namespace
@@ -50,6 +57,7 @@ void advance_and_read_cpu_clock(Thread& thread, raw::Ticks time) {
   thread.last = time;
 
   auto& reading = thread.last_reading;
+  if (is_paused() && time - reading.wall < ticks_from_ns(kPausedGapNs)) return;
   const std::uint64_t cpu_ns = read_cpu_clock(CLOCK_THREAD_CPUTIME_ID);
   const raw::Ticks waited = waited_since_reading(thread, time, cpu_ns);
   if (reading.watchful_readings > 0) --reading.watchful_readings;
@@ -64,14 +72,15 @@ void advance_and_read_cpu_clock(Thread& thread, raw::Ticks time) {
 
   reading.cpu_ns = cpu_ns;
   reading.wall = time;
-  serve_promotion_requests(thread);
+  follow_pause();
+  if (!is_paused()) serve_promotion_requests(thread);
   skip_overhead(thread);
 }
 
 void skip_overhead(Thread& thread) {
   const raw::Ticks time = now();
   if (static_cast<std::int64_t>(time - thread.last) <= 0) return;
-  raw::Ticks spent = time - thread.last;
+  raw::Ticks spent = time - std::exchange(thread.last, time);
   if (spent > ticks_from_ns(kUsualGapNs)) {
     // System calls prompt the scheduler, and the wait that follows is not the runtime's cost.
     const std::uint64_t cpu_ns = read_cpu_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -84,7 +93,7 @@ void skip_overhead(Thread& thread) {
   }
   current_node(thread)->overhead += spent;
   thread.skew += spent;
-  thread.last = time;
+  if (has_timeline(thread)) log_overhead(thread, spent);
 }
 
 void start_measuring_waits(Thread& thread) {

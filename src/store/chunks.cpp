@@ -60,14 +60,9 @@ void write_header(OutputFile& out, const Header& header) {
 
 }  // namespace
 
-ChunkWriter::ChunkWriter(OutputFile& out)
-    : out_(out), compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
-  FileHeader header{{}, kFileVersion, ~kFileVersion};
-  std::ranges::copy(kFileMagic, header.magic.begin());
-  write_header(out_, header);
-}
+ChunkPacker::ChunkPacker() : compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {}
 
-void ChunkWriter::write(ChunkKind kind, std::string_view payload, TimeSpan times) {
+Chunk ChunkPacker::pack(ChunkKind kind, std::string_view payload, TimeSpan times) {
   if (payload.size() > kLargestPayload) {
     throw Error("cannot store a record of {} bytes: the limit is 1 GiB", payload.size());
   }
@@ -76,7 +71,17 @@ void ChunkWriter::write(ChunkKind kind, std::string_view payload, TimeSpan times
                                              payload.data(), payload.size(), kCompressionLevel);
   if (ZSTD_isError(size) != 0) throw Error("cannot compress: {}", ZSTD_getErrorName(size));
   const std::string_view stored(stored_.data(), size);
-  copy({kind, times, 0, stored, checksum_of(stored)});
+  return {kind, times, 0, stored, checksum_of(stored)};
+}
+
+ChunkWriter::ChunkWriter(OutputFile& out) : out_(out) {
+  FileHeader header{{}, kFileVersion, ~kFileVersion};
+  std::ranges::copy(kFileMagic, header.magic.begin());
+  write_header(out_, header);
+}
+
+void ChunkWriter::write(ChunkKind kind, std::string_view payload, TimeSpan times) {
+  copy(packer_.pack(kind, payload, times));
 }
 
 void ChunkWriter::copy(const Chunk& chunk) {

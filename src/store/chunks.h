@@ -34,6 +34,9 @@ enum class ChunkKind : std::uint32_t {
   heap_stacks = 18,
   heap_sites = 19,
   heap_events = 20,
+  timeline = 32,
+  lane = 33,
+  events = 34,
 };
 
 // The times that a chunk of events covers, so that readers can pass over it unopened.
@@ -50,6 +53,17 @@ struct Chunk {
   std::uint64_t checksum = 0;
 };
 
+class ChunkPacker {
+ public:
+  ChunkPacker();
+  // Compresses the payload. The result lasts until the next call.
+  Chunk pack(ChunkKind kind, std::string_view payload, TimeSpan times);
+
+ private:
+  std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> compressor_;
+  std::string stored_;
+};
+
 class ChunkWriter {
  public:
   // Writes the file's header. The caller commits `out`.
@@ -60,8 +74,7 @@ class ChunkWriter {
 
  private:
   OutputFile& out_;
-  std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> compressor_;
-  std::string stored_;
+  ChunkPacker packer_;
 };
 
 // What a chunk's parser throws for contents that break the format's rules.

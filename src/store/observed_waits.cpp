@@ -36,11 +36,21 @@ struct Schema<ObservedStretch> {
 };
 
 template <>
+struct Schema<ObservedLongWait> {
+  static void columns(auto column) {
+    column(1, &ObservedLongWait::wait);
+    column(2, Delta{&ObservedLongWait::from});
+    column(3, Delta{&ObservedLongWait::to});
+  }
+};
+
+template <>
 struct Schema<ObservedWaits> {
   static void fields(auto field) {
     field(1, &ObservedWaits::modules);
     field(2, &ObservedWaits::waits);
     field(3, &ObservedWaits::stretches);
+    field(8, &ObservedWaits::long_waits);
   }
 };
 

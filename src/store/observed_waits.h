@@ -38,10 +38,18 @@ struct ObservedStretch {
   }
 };
 
+// For a timeline: a wait that two looks or more in a row found.
+struct ObservedLongWait {
+  std::uint64_t wait = 0;  // An index into ObservedWaits::waits.
+  raw::Ticks from = 0;
+  raw::Ticks to = 0;
+};
+
 struct ObservedWaits {
   std::vector<ModuleFile> modules;  // One with no path stands for code outside any module.
   std::vector<ObservedWait> waits;
   std::vector<ObservedStretch> stretches;
+  std::vector<ObservedLongWait> long_waits;  // The latest ones.
 };
 
 // Replaces the file in one step, so that it can be read at any time.

@@ -225,7 +225,8 @@ void write_profile(const Profile& profile, OutputFile& out) {
   write_profile(profile, chunks);
 }
 
-void write_profile(const Profile& profile, ChunkWriter& chunks) {
+void write_profile(const Profile& profile, ChunkWriter& chunks,
+                   const std::function<void()>& write_more) {
   const std::string summary = encode(profile);
   chunks.write(ChunkKind::summary, summary);
   write_list(profile.functions, ChunkKind::functions, chunks);
@@ -233,6 +234,7 @@ void write_profile(const Profile& profile, ChunkWriter& chunks) {
   write_list(profile.lines, ChunkKind::lines, chunks);
   if (profile.spread) chunks.write(ChunkKind::spread, encode(*profile.spread));
   if (profile.heap) write_heap(*profile.heap, chunks);
+  write_more();
   chunks.write(ChunkKind::end, summary);
 }
 

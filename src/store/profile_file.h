@@ -1,6 +1,7 @@
 // A Profile as a .stint file. docs/file-format.md describes the bytes.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -17,8 +18,10 @@ bool is_profile_file(std::string_view bytes);
 
 // Writes a whole file. The caller commits `out`.
 void write_profile(const Profile& profile, OutputFile& out);
-// Ends a file that may already hold other chunks.
-void write_profile(const Profile& profile, ChunkWriter& chunks);
+// Ends a file that may already hold other chunks. Those that `write_more` adds come after the
+// profile's, so a file that is cut among them still has its figures.
+void write_profile(
+    const Profile& profile, ChunkWriter& chunks, const std::function<void()>& write_more = [] {});
 
 // Copies the chunks that are no part of a Profile, such as a timeline's or a later version's.
 void copy_other_chunks(const ChunkReader& from, ChunkWriter& to);

@@ -88,6 +88,11 @@ std::span<const RawImage::Block> RawImage::blocks_of(raw::BlockKind kind, raw::R
   return {begin, end};
 }
 
+std::string_view RawImage::block(raw::BlockKind kind) const {
+  const auto blocks = blocks_of(kind, 0);
+  return blocks.empty() ? std::string_view() : blocks.front().bytes;
+}
+
 std::uint64_t RawImage::word_in(std::string_view bytes) {
   std::uint64_t word = 0;
   if (bytes.size() >= sizeof(word)) std::memcpy(&word, bytes.data(), sizeof(word));

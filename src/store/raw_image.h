@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "format/raw.h"
+#include "store/raw_baseline.h"
 #include "support/mapped_file.h"
 
 namespace stint {
@@ -45,6 +46,7 @@ class RawImage {
         if (word_in(block.bytes.substr(at)) == 0) break;
         Record record{};
         std::memcpy(&record, block.bytes.data() + at, std::min(sizeof(record), block.record_bytes));
+        baseline_.adjust(block.first_record + at, record);
         visit(block.first_record + at, record);
       }
     }
@@ -53,6 +55,17 @@ class RawImage {
   // Both give nothing for an address that lies in no block.
   std::string_view text(raw::Ref address) const;
   std::uint64_t word(raw::Ref address) const { return word_in(bytes_from(address)); }
+  std::uint64_t sum(raw::Ref address) const { return baseline_.adjust(address, word(address)); }
+  // The contents of the first block of a kind that belongs to no thread; empty if there is none.
+  std::string_view block(raw::BlockKind kind) const;
+  // Where in the file a record lies that for_each() gave.
+  std::size_t offset_of(raw::Ref address) const {
+    return bytes_from(address).data() - file_.bytes().data();
+  }
+
+  // From now on, sums leave out what was paused or reset.
+  void apply(Baseline baseline) { baseline_ = std::move(baseline); }
+  const Baseline& baseline() const { return baseline_; }
 
  private:
   struct Block {
@@ -71,6 +84,7 @@ class RawImage {
   std::string path_;
   raw::Image header_;
   MappedFile file_;  // Only the part in use: the rest is gigabytes of holes.
+  Baseline baseline_;
   std::optional<std::size_t> damage_offset_;
   std::vector<Block> by_kind_;
   std::vector<Block> by_address_;

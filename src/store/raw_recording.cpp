@@ -11,6 +11,7 @@
 #include "store/raw_waits.h"
 #include "store/raw_warnings.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace stint {
 namespace {
@@ -24,11 +25,6 @@ constexpr std::uint64_t kFastestClock = 18'000'000'000;
 constexpr const char* kUnfollowed =
     "Programs were started that could not be recorded: they are static or setuid, or were given an "
     "environment without LD_PRELOAD and STINT_SESSION.";
-
-fs::path session_folder_of(const fs::path& path) {
-  std::error_code error;
-  return fs::is_directory(path, error) ? path : path.parent_path();
-}
 
 raw::Ticks last_event_in(const RawImage& image) {
   raw::Ticks last = std::max(image.header().start, image.header().end);
@@ -57,6 +53,11 @@ bool has_figures(const Thread& thread) {
 
 }  // namespace
 
+fs::path session_folder_of(const fs::path& path) {
+  std::error_code error;
+  return fs::is_directory(path, error) ? path : path.parent_path();
+}
+
 bool is_raw_recording(const fs::path& path) {
   std::error_code error;
   const bool is_part = fs::is_directory(path, error) || path.filename() == raw::kSessionFile ||
@@ -80,8 +81,11 @@ RawRecording::RawRecording(const fs::path& path, RawHeaps* heaps)
   }
   command_ = readable_command(file.bytes().substr(raw::kHeaderBytes, session_.command_bytes));
 
+  const Switches switches(folder_, session_);
+  switches_ = switches.times();
   for (const fs::path& image_path : image_files(folder_)) {
     auto image = std::make_unique<RawImage>(image_path);
+    image->apply(Baseline(image_path, switches.is_paused()));
     if (image->is_valid()) images_.push_back(std::move(image));
   }
   std::ranges::sort(images_, {}, [](const auto& image) { return image->header().start; });
@@ -91,6 +95,35 @@ RawRecording::RawRecording(const fs::path& path, RawHeaps* heaps)
     if (previous != nullptr && image->header().forked == 0) replaced_by_[previous] = image.get();
     previous = image.get();
   }
+}
+
+void RawRecording::take_as_snapshot(raw::Ticks time) {
+  if (session_.end != 0) return;
+  session_.end = time;
+  session_.outcome = raw::Outcome::ended;
+}
+
+void RawRecording::describe_switches(Profile& profile) {
+  std::vector<TickSpan> spans;
+  for (std::size_t on = 0; on < switches_.size(); on += 2) {
+    spans.push_back(
+        {switches_[on], on + 1 < switches_.size() ? switches_[on + 1] : ~raw::Ticks{0}});
+  }
+  clip(spans, {session_.start, ~raw::Ticks{0}});
+  if (switches_ != std::vector{session_.start}) {
+    const auto since_start = [&](raw::Ticks time) {
+      return readable_duration(static_cast<double>(time - session_.start) * 1e9 /
+                               static_cast<double>(session_.ticks_per_second));
+    };
+    add_warning(
+        profile.warnings, "partly_recorded", 1,
+        spans.empty()
+            ? "Recording was paused throughout, or since its last reset."
+            : fmt::format("Recording was paused or reset: the figures cover {} from {} on.",
+                          counted(spans.size(), "period"), since_start(spans.front().from)));
+  }
+  if (session_.timeline == raw::TimelineMode::off) return;
+  timeline_ = {session_.ticks_per_second, session_.start, 0, 0, std::move(spans), {}};
 }
 
 std::vector<int> RawRecording::pids() const {
@@ -151,6 +184,9 @@ void RawRecording::add_image(const RawImage& image, FunctionNames& names, Profil
                                 threads.push_back(read_raw_thread(context, ref, record));
                               });
   explain_waits(context, files_, threads);
+  std::vector<EventLane> lanes;
+  for (const RawThread& raw : threads)
+    lanes.push_back(raw.lane != 0 ? describe_lane(context, raw) : EventLane{});
   borrow_samples(threads);
   if (image.header().sampled != 0 && image.header().has_function_hooks == 0) {
     keep_unsampled_time(threads, names);
@@ -161,8 +197,12 @@ void RawRecording::add_image(const RawImage& image, FunctionNames& names, Profil
     add_warning(profile.warnings, "folded_paths", raw.folded_calls,
                 "Calls over 512 levels deep, or past 100,000 paths, share their place in the tree "
                 "with others through the same functions; flat figures and callers are exact.");
+    EventLane& lane = lanes[&raw - threads.data()];
+    lane.thread = static_cast<ThreadId>(profile.threads.size());
     Thread thread = build_thread(std::move(raw));
-    if (has_figures(thread)) profile.threads.push_back(std::move(thread));
+    if (!has_figures(thread)) continue;
+    profile.threads.push_back(std::move(thread));
+    if (timeline_ && lane.number != 0) timeline_->lanes.push_back(std::move(lane));
   }
   // A shell forks many children that do nothing but run another program.
   if (profile.threads.size() > earlier_threads || image.header().forked == 0) {
@@ -215,6 +255,7 @@ void RawRecording::add_heaps(std::optional<int> pid, FunctionNames& names, Profi
 Profile RawRecording::read(std::optional<int> pid) {
   if (images_.empty()) throw Error("{}: holds no recorded process", folder_.string());
   Profile profile = describe_session();
+  describe_switches(profile);
   FunctionNames names(profile);
   for (const auto& image : images_) {
     if (!pid || image->header().pid == *pid) add_image(*image, names, profile);

@@ -10,6 +10,7 @@
 #include "model/profile.h"
 #include "store/raw_image.h"
 #include "store/raw_names.h"
+#include "store/timeline/timeline.h"
 
 namespace stint {
 
@@ -17,6 +18,8 @@ class RawHeaps;
 
 // Whether `path` is a session folder, or a file in one.
 bool is_raw_recording(const std::filesystem::path& path);
+
+std::filesystem::path session_folder_of(const std::filesystem::path& path);
 
 class RawRecording {
  public:
@@ -30,7 +33,14 @@ class RawRecording {
   // All processes, or one. Throws if there is none.
   Profile read(std::optional<int> pid = std::nullopt);
 
+  // The timeline of the profile that was read last, if the recording has one.
+  std::optional<Timeline>& timeline() { return timeline_; }
+
+  // Lets the processes that still run end at this time, without a warning.
+  void take_as_snapshot(raw::Ticks time);
+
  private:
+  void describe_switches(Profile& profile);
   raw::Ticks end_of(const RawImage& image, Profile& profile) const;
   void add_image(const RawImage& image, FunctionNames& names, Profile& profile);
   void add_heaps(std::optional<int> pid, FunctionNames& names, Profile& profile);
@@ -44,6 +54,8 @@ class RawRecording {
   std::vector<std::unique_ptr<RawImage>> images_;  // By start.
   absl::flat_hash_map<const RawImage*, const RawImage*> replaced_by_;
   CodeFiles files_{folder_};
+  std::vector<raw::Ticks> switches_;
+  std::optional<Timeline> timeline_;
 };
 
 }  // namespace stint

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "format/clock.h"
+#include "store/raw_durations.h"
 
 namespace stint {
 namespace {
@@ -25,10 +26,13 @@ class ThreadReader {
     read_gauges();
     read_nodes();
     if (record_.end == 0) close_open_frames();
+    clamp_times();
     subtract_overhead();
     if (context_.image.header().sampled != 0) read_samples();
     for (auto& [function, calls] : calls_) result_.thread.functions.push_back(std::move(calls));
-    for (auto& [name, count] : marks_) result_.thread.marks.push_back({name, count});
+    for (auto& [name, count] : marks_) {
+      if (count > 0) result_.thread.marks.push_back({name, count});
+    }
     return std::move(result_);
   }
 
@@ -59,14 +63,16 @@ class ThreadReader {
   }
 
   void describe_thread() {
+    result_.ref = ref_;
+    result_.lane = record_.lane;
+    result_.end = record_.end != 0 ? record_.end : context_.end;
     Thread& thread = result_.thread;
     thread.process = static_cast<std::uint32_t>(context_.profile.processes.size());
     thread.id = record_.id;
     thread.name.assign(record_.name.data(), strnlen(record_.name.data(), record_.name.size()));
     thread.merged = std::max<std::uint64_t>(record_.merged, 1);
     thread.start = context_.since_start(record_.start);
-    thread.end =
-        std::max(thread.start, context_.since_start(record_.end != 0 ? record_.end : context_.end));
+    thread.end = std::max(thread.start, context_.since_start(result_.end));
   }
 
   void read_sites() {
@@ -82,19 +88,15 @@ class ThreadReader {
         marks_[std::string(context_.image.text(site.name))] += site.untimed;
       }
       if (file != nullptr && site.kind == raw::SiteKind::function) file->has_hooks = true;
-      if (!is_timed(site)) return;
-      FunctionCalls& calls = calls_of(site.frame.function);
-      calls.untimed += site.untimed;
-      if (site.latest_call != 0)
-        calls.latency.add(context_.ns(static_cast<double>(site.latest_call - 1)));
+      if (is_timed(site)) calls_of(site.frame.function).untimed += site.untimed;
     });
   }
 
   void read_inline_counts() {
     context_.image.for_each<raw::Demotion>(
         raw::BlockKind::demotions, 0, [&](raw::Ref, const raw::Demotion& demotion) {
-          const std::uint64_t count = context_.image.word(ref_ + STINT_GS_COUNTERS +
-                                                          demotion.counter * sizeof(std::uint64_t));
+          const std::uint64_t count = context_.image.sum(ref_ + STINT_GS_COUNTERS +
+                                                         demotion.counter * sizeof(std::uint64_t));
           if (count == 0) return;
           CodeFile* file = context_.file(demotion.module);
           if (file != nullptr) file->has_hooks = true;
@@ -103,32 +105,20 @@ class ThreadReader {
   }
 
   void read_histograms() {
-    for_each<raw::Histogram>(
-        raw::BlockKind::histograms, [&](raw::Ref, const raw::Histogram& histogram) {
-          const Site* site = find_site(histogram.site);
-          if (site == nullptr || !is_timed(*site) || site->minimum > site->maximum ||
-              histogram.first_bucket > raw::bucket_of(~raw::Ticks{0})) {
-            return;
-          }
-          Latency latency;
-          for (unsigned index = 0; index < histogram.calls.size(); ++index) {
-            if (histogram.calls[index] == 0) continue;
-            const raw::Ticks middle =
-                raw::middle_of_bucket(static_cast<unsigned>(histogram.first_bucket) + index);
-            latency.add(
-                context_.ns(static_cast<double>(std::clamp(middle, site->minimum, site->maximum))),
-                histogram.calls[index]);
-          }
-          latency.minimum = context_.ns(static_cast<double>(site->minimum));
-          latency.maximum = context_.ns(static_cast<double>(site->maximum));
-          calls_of(site->frame.function).latency.add(latency);
-        });
+    const auto in_ns = [&](raw::Ticks ticks) { return context_.ns(static_cast<double>(ticks)); };
+    for (const auto& [ref, durations] : durations_by_site(context_.image, ref_)) {
+      const Site* site = find_site(ref);
+      if (site == nullptr || !is_timed(*site)) continue;
+      calls_of(site->frame.function).latency.add(durations.latency(in_ns));
+    }
   }
 
   void read_gauges() {
     for_each<raw::Gauge>(raw::BlockKind::gauges, [&](raw::Ref, const raw::Gauge& gauge) {
       const Site* site = find_site(gauge.site);
-      if (site == nullptr || gauge.count == 0) return;
+      if (site == nullptr || gauge.count == 0 ||
+          gauge.last_time < context_.session.control.reset_at)
+        return;
       result_.thread.counters.push_back({std::string(context_.image.text(site->name)), gauge.count,
                                          gauge.last, context_.since_start(gauge.last_time),
                                          gauge.minimum, gauge.maximum, gauge.sum});
@@ -142,7 +132,9 @@ class ThreadReader {
 
   // Whatever hangs from the calibration's root finds no parent, and so is left out.
   void read_nodes() {
+    std::uint32_t number = 0;
     for_each<raw::Node>(raw::BlockKind::nodes, [&](raw::Ref ref, const raw::Node& node) {
+      ++number;
       const Site* site = find_site(node.site);
       const std::size_t parent = find_path(node.parent);
       if (site == nullptr) return;
@@ -151,6 +143,8 @@ class ThreadReader {
 
       RawPath path;
       path.ref = ref;
+      path.number = number;
+      path.hook = site->hook;
       path.kind = site->kind;
       path.frame = site->frame;
       path.parent = parent;
@@ -181,7 +175,8 @@ class ThreadReader {
     if (current == RawPath::kNone) return;
     const raw::Ticks rest = context_.end > record_.last ? context_.end - record_.last : 0;
     nodes_[current].self += rest;
-    nodes_[current].blocked += std::min(rest, blocked_within_last(rest));
+    result_.blocked_at_end = std::min(rest, blocked_within_last(rest));
+    nodes_[current].blocked += result_.blocked_at_end;
 
     if (context_.image.header().exec_time != 0) return;  // They ended with the image.
 
@@ -196,6 +191,16 @@ class ThreadReader {
     }
     for (const auto& [site, index] : innermost) paths()[index].open_calls += site->open;
     for (RawPath& path : paths()) path.open_calls = std::min(path.open_calls, path.calls);
+  }
+
+  // See Baseline::adjust.
+  void clamp_times() {
+    for (raw::Node& node : nodes_) {
+      for (raw::Ticks* time : {&node.self, &node.blocked}) {
+        if (static_cast<std::int64_t>(*time) < 0) *time = 0;
+      }
+      node.blocked = std::min(node.blocked, node.self);
+    }
   }
 
   double cost_of_calls(std::size_t index, raw::Ticks raw::HookCost::*part) {
@@ -254,14 +259,7 @@ class ThreadReader {
     result_.thread.sample_period =
         std::max<Cost>(1, count > 0 ? context_.ns(weight / count) : kUsualSamplePeriod);
 
-    for (auto& [index, portion] : by_path) {
-      const std::size_t timed = paths()[index].timed;
-      for (std::size_t at = index; at != timed; at = paths()[at].parent) {
-        portion.frames.push_back(paths()[at].frame);
-      }
-      std::ranges::reverse(portion.frames);
-      paths()[timed].running_portions.push_back(std::move(portion));
-    }
+    for (auto& [index, portion] : by_path) add_running_portion(paths(), index, std::move(portion));
   }
 
   std::vector<RawPath>& paths() { return result_.paths; }
@@ -278,6 +276,13 @@ class ThreadReader {
 };
 
 }  // namespace
+
+void add_running_portion(std::vector<RawPath>& paths, std::size_t index, Portion portion) {
+  const std::size_t timed = paths[index].timed;
+  for (; index != timed; index = paths[index].parent) portion.frames.push_back(paths[index].frame);
+  std::ranges::reverse(portion.frames);
+  paths[timed].running_portions.push_back(std::move(portion));
+}
 
 RawThread read_raw_thread(const ImageContext& context, raw::Ref ref, const raw::Thread& record) {
   return ThreadReader(context, ref, record).read();

@@ -47,11 +47,20 @@ struct Portion {
   WaitKind kind = WaitKind::preempted;  // Of its waiting: a thread is preempted where it runs.
 };
 
+// One wait that the observer saw for some time.
+struct LongWait {
+  raw::Ticks from = 0;
+  raw::Ticks to = 0;
+  std::size_t portion = 0;  // An index into its path's `blocked_portions`.
+};
+
 // A raw node, with its times corrected and in nanoseconds.
 struct RawPath {
   static constexpr std::size_t kNone = -1;
 
   raw::Ref ref = 0;
+  std::uint32_t number = 0;
+  raw::HookKind hook = raw::HookKind::scope;
   raw::SiteKind kind = raw::SiteKind::root;
   NamedFrame frame;
   std::size_t parent = kNone;
@@ -64,13 +73,23 @@ struct RawPath {
   Cost overhead = 0;
   std::vector<Portion> running_portions;
   std::vector<Portion> blocked_portions;
+  std::vector<LongWait> long_waits;
 };
 
 struct RawThread {
   Thread thread;               // All but its nodes.
   std::vector<RawPath> paths;  // Parents first.
   std::uint64_t folded_calls = 0;
+
+  // For its EventLane.
+  raw::Ref ref = 0;
+  std::uint32_t lane = 0;
+  raw::Ticks end = 0;
+  raw::Ticks blocked_at_end = 0;
 };
+
+// Gives samples that landed in a path to the timed path at or above it.
+void add_running_portion(std::vector<RawPath>& paths, std::size_t index, Portion portion);
 
 RawThread read_raw_thread(const ImageContext& context, raw::Ref ref, const raw::Thread& record);
 

@@ -68,10 +68,18 @@ void explain_waits(const ImageContext& context, CodeFiles& files, std::span<RawT
     }
   }
   const WaitExplainer explainer(context, files);
+  absl::flat_hash_map<std::uint64_t, std::pair<RawPath*, std::size_t>> portions;  // By wait.
   for (const ObservedWait& wait : context.waits.waits) {
     const auto found = blocked_paths.find(wait.node);
     if (found == blocked_paths.end()) continue;
-    found->second->blocked_portions.push_back(explainer.portion_of(wait, *found->second));
+    RawPath& path = *found->second;
+    portions[&wait - context.waits.waits.data()] = {&path, path.blocked_portions.size()};
+    path.blocked_portions.push_back(explainer.portion_of(wait, path));
+  }
+  for (const ObservedLongWait& seen : context.waits.long_waits) {
+    const auto found = portions.find(seen.wait);
+    if (found == portions.end()) continue;
+    found->second.first->long_waits.push_back({seen.from, seen.to, found->second.second});
   }
 }
 

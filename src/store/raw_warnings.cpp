@@ -47,6 +47,10 @@ constexpr auto kProblemTexts = std::to_array<ProblemText>({
      "ends there; switch the sandbox off to see the rest."},
     {raw::Problem::no_sampling_timer, "no_sampling_timer",
      "Threads could not be sampled because the system refused a timer; see `ulimit -i`."},
+    {raw::Problem::lost_events, "lost_events", kLostEvents},
+    {raw::Problem::unanswered_request, "unanswered_request",
+     "The collector did not answer in time when the program asked for a snapshot, pause, resume or "
+     "reset."},
 });
 
 }  // namespace

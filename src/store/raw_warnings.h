@@ -8,6 +8,10 @@
 
 namespace stint {
 
+inline constexpr const char* kLostEvents =
+    "Events are missing from the timeline because the disk or shared memory was full, or too slow; "
+    "sums over the whole run are complete.";
+
 void add_image_warnings(const raw::Image& image, std::vector<Warning>& warnings);
 
 // For a launched process that did not exit.

@@ -26,4 +26,9 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }
 
+void MappedFile::release(std::string_view part) const {
+  const auto into_page = static_cast<std::size_t>(part.data() - bytes_.data()) % getpagesize();
+  madvise(const_cast<char*>(part.data()) - into_page, part.size() + into_page, MADV_DONTNEED);
+}
+
 }  // namespace stint

@@ -15,6 +15,8 @@ class MappedFile {
   ~MappedFile();
 
   std::string_view bytes() const { return bytes_; }
+  // Stops counting a part that has been read as this process's memory. It can still be read again.
+  void release(std::string_view part) const;
 
  private:
   std::string_view bytes_;

@@ -8,13 +8,18 @@
 #include <filesystem>
 
 #include "support/error.h"
+#include "support/progress.h"
 
 namespace stint {
 namespace {
 
 mode_t default_file_mode() {
-  const mode_t mask = umask(0);
-  umask(mask);
+  // Read once: two threads that swapped it at the same time could leave it 0.
+  static const mode_t mask = [] {
+    const mode_t present = umask(0);
+    umask(present);
+    return present;
+  }();
   return 0666 & ~mask;
 }
 
@@ -47,6 +52,7 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::flush() {
+  if (temporary_.empty()) end_progress();
   for (std::string_view rest(buffer_.data(), buffer_.size()); !rest.empty();) {
     const ssize_t written = ::write(file_.get(), rest.data(), rest.size());
     if (written < 0 && errno != EINTR) throw errno_error(path_, "write");

@@ -12,7 +12,8 @@ namespace stint {
 
 void TemporaryFile::append(std::string_view bytes) {
   if (!file_) {
-    std::string path = std::filesystem::temp_directory_path() / "stint-XXXXXX";
+    if (folder_.empty()) folder_ = std::filesystem::temp_directory_path();
+    std::string path = folder_ + "/stint-XXXXXX";
     file_ = Descriptor(mkostemp(path.data(), O_CLOEXEC));
     if (!file_) throw errno_error(path, "create a temporary file (TMPDIR chooses the folder)");
     unlink(path.c_str());

@@ -12,6 +12,7 @@ namespace {
 
 // Past this, new waits keep only their node and kind.
 constexpr std::size_t kMaxWaitStacks = 20'000;
+constexpr std::size_t kMaxLongWaits = 20'000;
 
 // In another pid namespace, an image's ids name unrelated processes here.
 bool maps_its_file(const MappedImage& image) {
@@ -89,6 +90,8 @@ void ImageObserver::look_at(std::size_t index) {
   }
 
   ObservedStretch& stretch = observed_.stretches[index];
+  if (thread.wait && thread.wait == earlier && last + interval < time)
+    note_long_wait(thread, time - interval, time);
   if (stretch.last != last) stretch = {.thread = image_.thread_ref(index), .last = last};
   stretch.still_blocked_at = thread.wait ? time : 0;
   if (!thread.wait) return;
@@ -108,6 +111,18 @@ std::size_t ImageObserver::describe_wait(raw::Thread& record, WaitProbe& probe) 
   const Wait wait = probe.describe(unwinds ? &unwinder_ : nullptr, fence);
   if (current_value(header.has_function_hooks)) request_promotion(record, wait.stack);
   return index_of(node, wait);
+}
+
+void ImageObserver::note_long_wait(WatchedThread& thread, raw::Ticks from, raw::Ticks to) {
+  if (session_.timeline == raw::TimelineMode::off) return;
+  std::vector<ObservedLongWait>& waits = observed_.long_waits;
+  if (thread.long_wait < waits.size() && waits[thread.long_wait].to == from) {
+    waits[thread.long_wait].to = to;
+    return;
+  }
+  if (waits.size() == kMaxLongWaits) waits.erase(waits.begin(), waits.begin() + kMaxLongWaits / 4);
+  thread.long_wait = waits.size();
+  waits.push_back({*thread.wait, from, to});
 }
 
 std::vector<ObservedFrame> ImageObserver::observed_frames(const RemoteStack& stack) {

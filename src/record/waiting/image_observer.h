@@ -30,9 +30,11 @@ class ImageObserver {
     std::optional<std::size_t> wait;  // What the last look found; an index into ObservedWaits.
     raw::Ticks last = 0;              // As its record had it in the latest round.
     raw::Ticks moved_at = 0;          // When it was last known to have run.
+    std::size_t long_wait = 0;        // Where its latest one may be in ObservedWaits.
   };
 
   void look_at(std::size_t index);
+  void note_long_wait(WatchedThread& thread, raw::Ticks from, raw::Ticks to);
   std::size_t describe_wait(raw::Thread& record, WaitProbe& probe);
   std::size_t index_of(raw::Ref node, const Wait& wait);
   std::vector<ObservedFrame> observed_frames(const RemoteStack& stack);

@@ -42,6 +42,7 @@ bool MappedImage::update() {
     if (block.kind == raw::BlockKind::thread && block.bytes >= sizeof(raw::Thread)) {
       thread_blocks_.push_back(next_block_);
     }
+    if (block.kind == raw::BlockKind::events) event_block_ = next_block_;
     next_block_ += sizeof block + block.bytes;
   }
   return true;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <span>
 #include <vector>
 
 #include "format/raw.h"
@@ -30,6 +31,12 @@ class MappedImage {
     return *reinterpret_cast<raw::Thread*>(&block_at(thread_blocks_[index]) + 1);
   }
 
+  // The block with its EventRing; empty until it has one. Lasts until the next update.
+  std::span<std::byte> event_block() const {
+    if (event_block_ == 0) return {};
+    return {bytes_ + event_block_ + sizeof(raw::Block), block_at(event_block_).bytes};
+  }
+
  private:
   raw::Block& block_at(std::size_t offset) const {
     return *reinterpret_cast<raw::Block*>(bytes_ + offset);
@@ -42,6 +49,7 @@ class MappedImage {
   std::size_t file_bytes_ = 0;
   std::size_t next_block_ = raw::kHeaderBytes;
   std::vector<std::size_t> thread_blocks_;
+  std::size_t event_block_ = 0;
 };
 
 // Reads a field that the program may be writing.

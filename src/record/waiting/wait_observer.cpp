@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cinttypes>
 #include <condition_variable>
@@ -101,7 +102,7 @@ class RunningImages {
 };
 
 void observe_until_stopped(const std::stop_token& stop, const std::filesystem::path& folder,
-                           const raw::Session& session) try {
+                           raw::Session& session) try {
   // Saving as it goes serves snapshots, and a recording whose collector is killed.
   constexpr int kRoundsPerSave = 64;
   // With any slack, the kernel would wake this thread together with the program's own timers.
@@ -112,8 +113,12 @@ void observe_until_stopped(const std::stop_token& stop, const std::filesystem::p
   std::unique_lock lock(mutex);
   std::condition_variable_any stopped;
   for (std::uint64_t round = 1; !stop.stop_requested(); ++round) {
-    images.look();
-    if (round % kRoundsPerSave == 0) images.save();
+    const std::uint32_t wanted = current_value(session.control.findings_wanted);
+    if (current_value(session.control.is_paused) == 0) images.look();
+    if (round % kRoundsPerSave == 0 || wanted != session.control.findings_saved) {
+      images.save();
+      std::atomic_ref(session.control.findings_saved) = wanted;
+    }
     stopped.wait_for(lock, stop, pacer.next_pause(), [] { return false; });
   }
   images.save();
@@ -123,18 +128,26 @@ void observe_until_stopped(const std::stop_token& stop, const std::filesystem::p
 
 }  // namespace
 
-WaitObserver::WaitObserver(const std::filesystem::path& folder, const raw::Session& session) {
+WaitObserver::WaitObserver(const std::filesystem::path& folder, raw::Session& session) {
   // The thread inherits a full mask, which leaves every signal to the one that started it.
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   try {
-    thread_ = std::jthread(observe_until_stopped, folder, session);
+    thread_ = std::jthread(observe_until_stopped, folder, std::ref(session));
   } catch (const std::system_error& error) {
     fmt::print(stderr, "stint: cannot find out why threads wait: {}\n", error.what());
   }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+void refresh_observed_waits(raw::Session& session) {
+  const std::uint32_t wanted = ++std::atomic_ref(session.control.findings_wanted);
+  const auto deadline = SteadyClock::now() + 50ms;
+  while (current_value(session.control.findings_saved) != wanted && SteadyClock::now() < deadline) {
+    std::this_thread::sleep_for(500us);
+  }
 }
 
 }  // namespace stint

@@ -14,10 +14,14 @@ namespace stint {
 // Where Yama restricts tracing, as on Ubuntu, only an ancestor of a process may look at it.
 class WaitObserver {
  public:
-  WaitObserver(const std::filesystem::path& folder, const raw::Session& session);
+  // `session` is the shared header.
+  WaitObserver(const std::filesystem::path& folder, raw::Session& session);
 
  private:
   std::jthread thread_;
 };
+
+// Has the session's observer, in whichever process, save what it has found. Gives up soon.
+void refresh_observed_waits(raw::Session& session);
 
 }  // namespace stint

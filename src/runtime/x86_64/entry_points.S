@@ -10,16 +10,25 @@
 
 /* Jumped to in place of a function's `ret`. A demoted function's returns keep coming here while a
  * timed call of it is open, so those leave at once. */
-FUNCTION(stint_return_hook)
+.macro return_hook name, handler
+FUNCTION(\name)
         .cfi_startproc
         cmp %gs:STINT_GS_FENCE, %rsp
-        jae stint_on_return
+        jae \handler
         cmp %gs:STINT_GS_STACK_LOW, %rsp
-        jb stint_on_return
-FUNCTION(stint_idle_hook)
+        jb \handler
         ret
         .cfi_endproc
-END(stint_return_hook)
+END(\name)
+.endm
+return_hook stint_return_hook, stint_on_return
+return_hook stint_logged_return_hook, stint_on_logged_return
+
+FUNCTION(stint_idle_hook)
+        .cfi_startproc
+        ret
+        .cfi_endproc
+END(stint_idle_hook)
 
 /* Called just before a tail jump, with every register live, and the flags too as the jump may be
  * conditional. If stint_on_tail_call names a trampoline, this continues there on a deeper stack;
