@@ -110,6 +110,11 @@ def recorded(bench: Bench, *command: Argument, options: Sequence[str] = ()) -> l
 def profile(bench: Bench, *command: Argument) -> list[dict[str, Any]]:
     """Records a command, and returns the rows of its flat profile."""
     bench.run(recorded(bench, *command))
+    return flat_rows(bench)
+
+
+def flat_rows(bench: Bench) -> list[dict[str, Any]]:
+    """The flat profile of the last recording."""
     report = bench.run([bench.stint, "report", recording(bench), "--format", "json"])
     return list(json.loads(report.stdout)["functions"])
 
