@@ -142,6 +142,13 @@ class Sketcher final : public EventConsumer {
     add(threads_[id].lane->marks, {.start = time, .end = time, .name = known->second});
   }
 
+  void wait(ThreadId id, Cost time, Cost duration, WaitKind kind,
+            std::span<const FunctionId> /*untimed*/) override {
+    if (threads_[id].lane == nullptr) return;
+    add(threads_[id].lane->waits,
+        {time, time + duration, duration, duration, 1, static_cast<std::uint32_t>(kind)});
+  }
+
   void counter(ThreadId id, Cost time, std::string_view name, double value) override {
     if (!threads_[id].shown) return;
     std::vector<CounterTrack>& tracks = sketch_.counters;

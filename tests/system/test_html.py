@@ -204,6 +204,16 @@ def test_a_recording_has_hot_lines_and_a_heap(stint, browser, compile_program):
         assert other not in browser.texts(".frame")
 
 
+def test_a_recorded_timeline_has_details_and_waits(stint, browser, compile_program):
+    stint("run", "--timeline", "-o", "run.stint", "--", compile_program("timeline.c"), "story")
+    browser.open(report(stint, "run.stint"), "Timeline")
+    assert browser.texts(".heading b")[0] == "queue"
+    browser.press("/", "request", Keys.ENTER)
+    browser.wait_for(".status", "GET /\\n")
+    browser.press(Keys.ESCAPE, "/", "waiting", Keys.ENTER)
+    browser.wait_for(".status b", "Waiting: ")
+
+
 def test_estimates_look_different(stint, browser, compile_program):
     stint("run", "-o", "run.stint", "--", compile_program("page.c", cc=None))
     browser.open(report(stint, "run.stint"), "Flame graph")
