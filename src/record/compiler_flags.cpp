@@ -48,7 +48,7 @@ std::string start_object(const CompilerCall& call) {
   object.replace(marker, tool.size(), tool);
   // A build tool that finds a listed input gone links again, every time.
   if (!call.dependency_file.empty()) {
-    const std::string path = call.dependency_file + ".stint.o";
+    std::string path = call.dependency_file + ".stint.o";
     OutputFile file(path);
     file.write(object);
     file.commit();

@@ -12,7 +12,7 @@ set(list_names ${NM} --defined-only --extern-only --format=just-symbols)
 run(${list_names} --dynamic ${PRELOADED})
 set(wrapped ${lines})
 # The rest are the stub's entry points, and what has no use without shared libraries.
-list(FILTER wrapped EXCLUDE REGEX "^(stint_|__asan_|dlclose$|getaddrinfo_a$|_etext$)")
+list(FILTER wrapped EXCLUDE REGEX "^(stint_|__asan_|dlclose$|getaddrinfo_a$)")
 
 list(JOIN wrapped "," names)
 run(${CC} -c -DWRAPPED=${names} ${CMAKE_CURRENT_LIST_DIR}/real_symbols.S -o real_symbols.o)
