@@ -127,7 +127,7 @@ def server(bench: Bench) -> None:
 
 
 def window(bench: Bench) -> None:
-    orders = 15_000 if bench.options.quick else 150_000
+    orders = 15_000 if bench.options.quick else 65_000  # About 1,550 calls each.
     traced, pg = (
         programs.build(bench, programs.WORKLOADS["json"], "gcc", variant)
         for variant in ("stint", "pg")

@@ -120,6 +120,28 @@ def test_all_events_add_up_to_the_profile(stint, program, arguments):
         assert summed[name]["total"] == pytest.approx(row["total"], rel=0.001, abs=1000)
 
 
+@pytest.mark.parametrize(
+    "source, build, arguments",
+    [
+        ("exceptions.cpp", "gcc -O2", []),
+        ("exceptions.cpp", "gcc -O2 -finstrument-functions", []),
+        ("long_jumps.c", "gcc -O2", []),
+        ("tail_calls.c", "clang -O2", []),
+        ("fibers.c", "gcc -O2", ["static"]),
+        ("coroutine.cpp", "gcc -O2", []),
+    ],
+    ids=str,
+)
+def test_events_follow_unusual_control_flow(stint, compile_program, source, build, arguments):
+    run = record(stint, compile_program(f"control/{source}", build), *arguments, mode=ALL)
+    whole = rows(stint, run.path, "--uncorrected")
+    summed = rows(stint, run.path, "--uncorrected", "--from", "0s")
+    assert "damaged_events" not in kinds(stint, run.path, "--from", "0s")
+    for name, row in whole.items():
+        assert summed[name]["calls"] == row["calls"]
+        assert summed[name]["self"] == pytest.approx(row["self"], rel=0.001, abs=1000)
+
+
 def test_neighbouring_windows_share_out_a_deep_stack(stint, program):
     run = record(stint, program, "deep", 20_000, 300_000, mode=ALL)
     [work] = slowest(stint, run.path, "work")
@@ -183,7 +205,9 @@ def test_a_flight_recorder_keeps_the_last_seconds(stint, program):
 
 
 def test_a_flight_recorder_keeps_the_end_of_a_crash(stint, program):
-    run = record(stint, program, "crash", 2_000_000, mode=["--keep-last", "300kB", *ALL], status=137)
+    run = record(
+        stint, program, "crash", 2_000_000, mode=["--keep-last", "300kB", *ALL], status=137
+    )
     assert run["leaf"]["calls"] == 4_000_000
     kept = rows(stint, run.path, "--from", "0s")
     assert 1000 < kept["leaf"]["calls"] < 30_000

@@ -12,6 +12,8 @@ namespace {
 
 // The ring grows unless one of this many pages is free, so it stays small enough for the cache.
 constexpr std::size_t kQuickLook = 4;
+// Getting memory is slow, so it should delay few of a server's requests.
+constexpr std::size_t kGrowthPages = 16;
 // A collector that drains nothing for this long has died or stalled.
 constexpr std::uint64_t kCollectorPatienceNs = 250'000'000;
 constexpr timespec kPageWait{0, 200'000};
@@ -47,7 +49,9 @@ raw::EventPage* add_page(raw::EventRing& ring) {
   if (ring_is_stuck || closed_pages(ring) >= session.ring_pages) return nullptr;
   const Lock lock;
   raw::EventPage* page = &ring.page(ring.pages);
-  if (ring.pages == session.most_pages || !reserve_arena(address_of(page), sizeof(*page))) {
+  const std::size_t step = ring.pages < kGrowthPages ? 1 : kGrowthPages;
+  const std::size_t bytes = std::min(step, session.most_pages - ring.pages) * sizeof(*page);
+  if (bytes == 0 || (ring.pages % step == 0 && !reserve_arena(address_of(page), bytes))) {
     ring_is_stuck = true;
     return nullptr;
   }
@@ -125,6 +129,8 @@ void open_page(raw::EventPage& page, const PageStart& start) {
   page.restated_at = start.restated_at;
   page.lane = start.lane;
   page.used = 0;
+  // Takes the page out of the collector's cache in one go, not with a stall for each line.
+  if (page.is_drained != 0) __builtin_memset(page.words.data(), 0, sizeof(page.words));
   page.restates = start.restates;
   page.is_drained = false;
   publish(page.id, ++shared(event_ring.load()->opened));

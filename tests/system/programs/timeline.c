@@ -93,6 +93,7 @@ static volatile int contended;
 
 OWN void take_lock(void) {
   if (contended) usleep(50000);
+  contended = 0;
   KEEP();
 }
 
