@@ -48,7 +48,7 @@ def whole_cpu(bench: Bench, command: Sequence[Argument]) -> float:
 
 
 def recorded_calls(bench: Bench) -> int:
-    command = [bench.stint, "report", programs.recording(bench), "--format", "json"]
+    command: list[Argument] = [bench.stint, "report", programs.recording(bench), "--format", "json"]
     report = json.loads(bench.run(command).stdout)
     if any(warning["kind"] == "lost_events" for warning in report["warnings"]):
         raise BenchError("events were lost")
@@ -105,7 +105,7 @@ def server(bench: Bench) -> None:
         for variant in ("plain", "stint")
     )
     requests = 20_000 if bench.options.quick else 200_000
-    commands = {
+    commands: dict[str, list[Argument]] = {
         "plain": [plain, requests],
         "flight": programs.recorded(bench, traced, requests, options=["--keep-last", "10s"]),
         "paused": programs.recorded(

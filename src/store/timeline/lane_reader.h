@@ -147,7 +147,8 @@ class LaneReader {
     if (!is_path(path) || callers_.size() >= kDeepestCall) [[unlikely]] {
       return false;
     }
-    callers_.push_back(std::exchange(top_, path));
+    callers_.push_back(top_);
+    top_ = path;
     if (has_next_detail_) [[unlikely]] {
       open_with_detail(opening);
     } else if (is_inside_) {

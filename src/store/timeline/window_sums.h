@@ -17,14 +17,16 @@ class WindowSums {
  public:
   WindowSums(const EventLane& lane, TickScale scale, bool counts_waits);
 
-  void open(std::uint32_t path, raw::Ticks time, Opening opening, const Detail& /*detail*/) {
+  [[gnu::always_inline]] void open(std::uint32_t path, raw::Ticks time, Opening opening,
+                                   const Detail& /*detail*/) {
     Sums& sums = sums_[path];
     if (opening == Opening::call) ++sums.timed_calls;
     if (opening == Opening::cut) ++sums.cut_calls;
-    starts_.push_back(opening == Opening::call ? corrected(time) : kUnknown);
+    const raw::Ticks start = opening == Opening::call ? corrected(time) : kUnknown;
+    starts_.push_back(start);
   }
 
-  void close(std::uint32_t path, raw::Ticks time, Ending ending) {
+  [[gnu::always_inline]] void close(std::uint32_t path, raw::Ticks time, Ending ending) {
     const raw::Ticks start = starts_.back();
     starts_.pop_back();
     Sums& sums = sums_[path];
