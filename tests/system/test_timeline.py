@@ -280,6 +280,23 @@ def test_a_snapshot_has_the_live_heap(stint, program):
     assert 2 * 12345 in [site["unfreed_bytes"] for site in sites]
 
 
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can become another user")
+def test_another_user_cannot_control_a_recording(stint, program):
+    with serving(stint, program) as (pid, call), open(stint.path) as binary:
+        # By descriptor, as the other user may not be allowed along the path.
+        refused = subprocess.run(
+            [f"/proc/self/fd/{binary.fileno()}", "pause", str(pid)],
+            pass_fds=[binary.fileno()],
+            user=65534,
+            cwd="/",
+            capture_output=True,
+            text=True,
+        )
+        call(5)
+    assert refused.returncode == 2 and "another user" in refused.stderr
+    assert rows(stint, "run.stint")["branch"]["calls"] == 5
+
+
 def test_options_come_from_the_environment_too(stint, program):
     environment = {"STINT_OUTPUT": "own.stint", "STINT_KEEP_LAST": "1MB", "STINT_TIME_ALL": "1"}
     subprocess.run([program, "story"], cwd=stint.folder, env=environment, check=True)
