@@ -185,6 +185,7 @@ void RawRecording::add_image(const RawImage& image, FunctionNames& names, Profil
                               });
   explain_waits(context, files_, threads);
   std::vector<EventLane> lanes;
+  lanes.reserve(threads.size());
   for (const RawThread& raw : threads)
     lanes.push_back(raw.lane != 0 ? describe_lane(context, raw) : EventLane{});
   borrow_samples(threads);
