@@ -6,6 +6,7 @@
 
 #include "analysis/filter.h"
 #include "cli/commands.h"
+#include "cli/exclusion_options.h"
 #include "cli/input.h"
 #include "cli/page.h"
 #include "report/data.h"
@@ -250,16 +251,10 @@ Command report_command() {
        "PATTERN"},
       {"--ticks", &to.options.in_ticks, "Give times in ticks of the recording's clock"},
       {"--uncorrected", &to.options.uncorrected, "Leave the profiler's overhead in the times"},
-      {"--exclude", &to.exclusions.functions, "Charge these functions to their callers", "PATTERN"},
-      {"--exclude-file", &to.exclusions.files, "Likewise, the functions of a source file",
-       "PATTERN"},
-      {"--exclude-library", &to.exclusions.libraries, "Likewise, the functions of a library",
-       "PATTERN"},
-      {"--hide-libraries", &to.exclusions.system_code,
-       "Likewise, system libraries and headers; callbacks stay"},
       {"--thread", &to.threads, "Count only threads with this id or name", "PATTERN"},
       {"--process", &to.processes, "Count only processes with this id or program", "PATTERN"},
   };
+  std::ranges::move(exclusion_options(to.exclusions), std::back_inserter(options));
   std::ranges::move(input_options(to.input), std::back_inserter(options));
   return {.name = "report",
           .summary = "Show where the time went",

@@ -1,9 +1,11 @@
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
 
 #include "cli/commands.h"
+#include "cli/exclusion_options.h"
 #include "cli/timeline_options.h"
 #include "format/rank.h"
 #include "record/launch.h"
@@ -28,6 +30,7 @@ struct RunSettings {
   bool heap = false;
   bool no_stacks = false;
   TimelineSettings timeline;
+  Exclusions exclusions;
   bool time_all = false;
   bool quiet = false;
 };
@@ -68,6 +71,7 @@ RecordOptions record_options(const RunSettings& settings) {
   if (settings.sampling != "auto") {
     options.sampling = settings.sampling == "on" ? raw::Sampling::on : raw::Sampling::off;
   }
+  options.filter = [&settings](Profile& profile) { exclude_frames(profile, settings.exclusions); };
   options.on_finished = [&settings](const Profile& profile, const Words& paths) {
     print_after_run(settings, profile, paths);
   };
@@ -139,6 +143,11 @@ std::vector<Option> run_options(RunSettings& settings) {
        "Replace stint with this executable, which keeps the process id", "PATH"},
   };
   std::ranges::move(timeline_options(settings.timeline), std::back_inserter(options));
+  for (Option& option : exclusion_options(settings.exclusions)) {
+    option.environment = "STINT_" + absl::AsciiStrToUpper(option.names.substr(2));
+    std::ranges::replace(option.environment, '-', '_');
+    options.push_back(std::move(option));
+  }
   return options;
 }
 

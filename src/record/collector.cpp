@@ -134,16 +134,17 @@ class Collector {
   void with_reading(const std::function<void(Reading&)>& use) {
     std::optional<TimelineCollector::Capture> events;
     if (timeline_) events = timeline_->capture();
-    const auto read = [&](RawHeaps* heaps) {
+    const auto use_with = [&](RawHeaps* heaps) {
       Reading reading{std::move(events), RawRecording(session_.folder(), heaps)};
       use(reading);
     };
-    if (!heap_) return read(nullptr);
-    heap_->with_heaps([&](RawHeaps& heaps) { read(&heaps); });
+    if (!heap_) return use_with(nullptr);
+    heap_->with_heaps([&](RawHeaps& heaps) { use_with(&heaps); });
   }
 
-  static Profile read(Reading& reading, std::optional<int> pid = std::nullopt) {
+  Profile read(Reading& reading, std::optional<int> pid = std::nullopt) const {
     Profile profile = reading.recording.read(pid);
+    if (options_.filter) options_.filter(profile);
     if (reading.events) {
       add_warning(profile.warnings, "lost_events", reading.events->spooled.lost_words, kLostEvents);
     }

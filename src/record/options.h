@@ -23,6 +23,8 @@ struct RecordOptions {
   bool monotonic_clock = false;
   raw::Sampling sampling = raw::Sampling::automatic;
   TimelineOptions timeline;
+  // Called in the collector's process before a profile is written.
+  std::function<void(Profile&)> filter;
   // Called in the collector's process once the program has ended, with the files that it wrote.
   std::function<void(const Profile&, const Words& paths)> on_finished;
 };

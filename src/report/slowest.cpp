@@ -64,8 +64,8 @@ Table slowest_table(const Profile& profile, std::span<const SingleCall> calls) {
   return table;
 }
 
-constexpr std::array kStacks = {std::pair("callers", &SingleCall::callers),
-                                std::pair("stalled_in", &SingleCall::stalled_in)};
+constexpr std::array kStacksOfACall = {std::pair("callers", &SingleCall::callers),
+                                       std::pair("stalled_in", &SingleCall::stalled_in)};
 
 }  // namespace
 
@@ -115,7 +115,7 @@ void write_slowest_json(const Profile& profile, std::span<const SingleCall> call
   json.key("slowest").begin_array();
   for (std::size_t row = 0; row < calls.size(); ++row) {
     write_json_fields(table, row, json.begin_object());
-    for (const auto& [key, frames] : kStacks) {
+    for (const auto& [key, frames] : kStacksOfACall) {
       json.key(key).begin_array();
       for (const std::string_view name : names_of(profile, calls[row].*frames)) json.value(name);
       json.end_array();
@@ -129,7 +129,7 @@ void write_slowest_json(const Profile& profile, std::span<const SingleCall> call
 
 void write_slowest_csv(const Profile& profile, std::span<const SingleCall> calls, OutputFile& out) {
   Table table = slowest_table(profile, calls);
-  for (const auto& stack : kStacks) {
+  for (const auto& stack : kStacksOfACall) {
     const auto cell = [&](std::size_t row) {
       return Cell{fmt::to_string(fmt::join(names_of(profile, calls[row].*stack.second), ";"))};
     };

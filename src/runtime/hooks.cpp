@@ -51,6 +51,7 @@ STINT_SLOW_PATH void enter_function(Thread& thread, const Address* hook_frame,
 
 template <Logging kLogging>
 STINT_HOOK void on_entry(Address first_argument) {
+  const KeptFirstArgument kept{first_argument};
   const auto* hook_frame = static_cast<const Address*>(__builtin_frame_address(0));
   const Address slot = address_of(hook_frame + 2);
   Thread& thread = current_thread();

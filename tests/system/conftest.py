@@ -48,3 +48,12 @@ def compile_program(tmp_path_factory):
     folder = tmp_path_factory.getbasetemp()
     shared_by_workers = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
     return Builder(Stint.path, shared_by_workers / "programs")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Sanitizers check the tool and not the runtime, so one build of each program is enough."""
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if parameters.get("build", "gcc -O2") != "gcc -O2":
+            item.add_marker(pytest.mark.unsanitized)

@@ -24,7 +24,8 @@ OPTIMISED = ["gcc -O2", "clang -O2"]
 
 each_build = pytest.mark.parametrize("build", BUILDS)
 each_compiler = pytest.mark.parametrize("build", OPTIMISED)
-each_mode = pytest.mark.parametrize("mode", [[], ["--time-all"]], ids=["default", "time-all"])
+MODES = {"default": [], **{name: [f"--{name}"] for name in ("time-all", "heap", "timeline")}}
+each_mode = pytest.mark.parametrize("mode", MODES.values(), ids=MODES.keys())
 
 
 class Builder:

@@ -141,3 +141,9 @@ def test_a_program_may_be_given_no_standard_streams(stint, program):
 def test_a_run_too_short_to_sample_keeps_its_time(stint):
     stint("run", "-o", "out.stint", "true")
     assert stint.json("report", "out.stint")["total"] > 0
+
+
+def test_functions_can_be_left_out_of_the_recording(stint, program):
+    stint("run", "-o", "out.stint", "--exclude", "at_exit", "--", program)
+    paths = Recording(stint, "out.stint", None).called_paths()
+    assert "after" in paths and not any("at_exit" in path for path in paths)

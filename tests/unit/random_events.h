@@ -14,7 +14,7 @@ class RandomEvents final : public EventSource {
  public:
   explicit RandomEvents(std::uint32_t seed) : seed_(seed) {}
 
-  static Trace trace(std::uint32_t seed, Window window = {}) {
+  static ImportedTrace trace(std::uint32_t seed, Window window = {}) {
     return {"random", std::make_unique<RandomEvents>(seed), window};
   }
 

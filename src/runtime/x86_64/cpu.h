@@ -75,6 +75,13 @@ inline Address thread_pointer() { return address_of(__builtin_thread_pointer());
   return {.pc = frame[1], .sp = address_of(frame + 2), .fp = frame[0]};
 }
 
+// clang lets a hook change the register of its argument. This puts the value back as the hook ends.
+struct KeptFirstArgument {
+  Address value;
+
+  [[gnu::always_inline]] ~KeptFirstArgument() { asm volatile("" : : "D"(value) : "memory"); }
+};
+
 inline unwind::Registers interrupted_registers(const ucontext_t& context) {
   const auto& saved = context.uc_mcontext.gregs;
   return {.pc = static_cast<Address>(saved[REG_RIP]),

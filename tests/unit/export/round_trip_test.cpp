@@ -47,11 +47,11 @@ std::map<std::vector<std::string>, Cost> weights_of(const Profile& profile) {
 }
 
 RC_GTEST_PROP(RoundTrip, ChromeJsonKeepsEveryEvent, (std::uint32_t seed)) {
-  Trace trace = RandomEvents::trace(seed);
+  ImportedTrace trace = RandomEvents::trace(seed);
   const Profile profile = trace.summarize();
   ByteStream bytes = exported([&](OutputFile& out) { write_chrome(profile, trace, out); });
   RC_ASSERT(is_chrome_json(bytes));
-  Trace imported("chrome", std::get<1>(read_chrome_json(bytes, true)));
+  ImportedTrace imported("chrome", std::get<1>(read_chrome_json(bytes, true)));
   const Profile imported_profile = imported.summarize();
   RC_ASSERT(imported_profile.warnings.empty());
   RC_ASSERT(events_of(imported, imported_profile) == events_of(trace, profile));

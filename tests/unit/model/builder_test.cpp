@@ -22,7 +22,7 @@ RC_GTEST_PROP(Builder, AnyEventsComeOutNestedInAnyWindow, (std::uint32_t seed)) 
   const Cost elapsed = RandomEvents::trace(seed).summarize().elapsed;
   const Cost from = *rc::gen::inRange<Cost>(0, elapsed);
   for (const Window window : {Window{}, Window{from, from + *rc::gen::inRange(1, 5000)}}) {
-    Trace trace = RandomEvents::trace(seed, window);
+    ImportedTrace trace = RandomEvents::trace(seed, window);
     const Profile profile = trace.summarize();
     EventLog log(profile);
     trace.stream(log);
