@@ -1,6 +1,7 @@
 #include "assembler/sleds.h"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <unordered_map>
 #include <utility>
@@ -21,6 +22,16 @@ constexpr Text kReturnSled = ".byte 0xc3,0x0f,0x1f,0x80,0,0,0,0";
 constexpr Text kTailCallSled = ".byte 0x0f,0x1f,0x84,0,0,0,0,0";
 
 bool contains(Text text, Text part) { return text.find(part) != kNowhere; }
+
+bool names(Text statement, Text symbol) {
+  const auto is_in_name = [&](std::size_t index) {
+    return index < statement.size() &&
+           (std::isalnum(static_cast<unsigned char>(statement[index])) != 0 ||
+            statement[index] == '_');
+  };
+  const std::size_t at = statement.find(symbol);
+  return at != kNowhere && !is_in_name(at - 1) && !is_in_name(at + symbol.size());
+}
 
 // A line without its label, indentation and comment.
 Text statement_of(Text line) {
@@ -80,7 +91,7 @@ class Rewriter {
  private:
   static bool is_entry_hook(Text statement) {
     return is_instruction(statement) &&
-           (contains(statement, "__fentry__") || contains(statement, "_GLOBAL_OFFSET_TABLE_-1b"));
+           (names(statement, "__fentry__") || contains(statement, "_GLOBAL_OFFSET_TABLE_-1b"));
   }
 
   Text& next_instruction(std::size_t index) {

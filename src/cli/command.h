@@ -31,6 +31,8 @@ struct Command {
   // If set, receives the first positional argument and all that follows it, unparsed.
   std::vector<std::string>* foreign_command = nullptr;
   int failure_status = 2;
+  // If set, gets the whole command line after a failure has been reported.
+  std::function<void(const std::vector<std::string>&)> after_failure = {};
 };
 
 }  // namespace stint::cli

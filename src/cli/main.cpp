@@ -10,6 +10,7 @@
 
 #include "cli/commands.h"
 #include "support/progress.h"
+#include "support/text.h"
 
 namespace stint::cli {
 namespace {
@@ -54,11 +55,6 @@ void declare(CLI::App& app, const Command& command) {
   }
 }
 
-int fail(const char* message, int status) {
-  fmt::print(stderr, "stint: {}\n", message);
-  return status;
-}
-
 int run(int argc, char** argv) {
   const std::vector<Command> commands = all_commands();
   CLI::App app(kSummary, "stint");
@@ -67,7 +63,15 @@ int run(int argc, char** argv) {
   for (const Command& command : commands) declare(app, command);
 
   const auto chosen = std::ranges::find(commands, argc > 1 ? argv[1] : "", &Command::name);
-  const int failure = chosen == commands.end() ? kBadCall : chosen->failure_status;
+  const bool is_known = chosen != commands.end();
+  const auto fail = [&](const std::string& message, int status) {
+    fmt::print(stderr, "stint: {}\n", message);
+    if (is_known && chosen->after_failure) chosen->after_failure({argv, argv + argc});
+    return status;
+  };
+  if (!is_known && argc > 1 && argv[1][0] != '-') {
+    return fail(fmt::format("{}: no such command; see stint --help", printable(argv[1])), kBadCall);
+  }
   try {
     app.parse(argc, argv);
     // A command that runs another program leaves the terminal to it.
@@ -77,9 +81,9 @@ int run(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return fail(fmt::format("{}; see stint --help", error.what()).c_str(), kBadCall);
+    return fail(fmt::format("{}; see stint --help", error.what()), kBadCall);
   } catch (const std::exception& error) {
-    return fail(error.what(), failure);
+    return fail(error.what(), is_known ? chosen->failure_status : kBadCall);
   }
 }
 

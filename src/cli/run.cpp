@@ -86,10 +86,21 @@ int run_recorded(const RunSettings& settings) {
       parse_timeline_settings(settings.timeline).mode != raw::TimelineMode::off) {
     throw Error("a timeline is that of one run; leave out --repeat or --timeline");
   }
+  if (!settings.report.empty() && settings.report == settings.output) {
+    throw Error("{}: the report would replace the recording", printable(settings.report));
+  }
   const RecordOptions options = record_options(settings);
   if (!settings.in_place.empty()) return record_in_place(settings.in_place, options);
   if (settings.repeat == 1) return record_child(options).status;
   return record_repeatedly(options, static_cast<std::uint32_t>(settings.repeat));
+}
+
+// A bad setting in the environment must not stop a program that started its own recording.
+void run_anyway_if_in_place(const Words& words) {
+  constexpr std::size_t kCommandAt = 5;  // stint run --in-place PATH -- COMMAND...
+  if (words.size() <= kCommandAt || words[2] != "--in-place") return;
+  fmt::print(stderr, "stint: running without recording\n");
+  run_unrecorded(words[3], {words.begin() + kCommandAt, words.end()});
 }
 
 std::vector<Option> run_options(RunSettings& settings) {
@@ -163,6 +174,7 @@ Command run_command() {
       .run = [settings] { return run_recorded(*settings); },
       .foreign_command = &settings->command,
       .failure_status = kRecorderFailed,
+      .after_failure = run_anyway_if_in_place,
   };
 }
 

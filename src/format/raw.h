@@ -188,6 +188,7 @@ enum class SiteKind : std::uint64_t {
   mark,
   counter,
   calibration,  // Nothing at or beneath it belongs to the program.
+  ignored,
 };
 
 // Whether the collector looks for slow calls of a site. It alone sets this.

@@ -252,14 +252,25 @@ void let_go_of_inherited_state(const Session& session) {
 void start_collector(Session& session, const RecordOptions& options) {
   const pid_t launcher = session.header().has_launcher ? getppid() : 0;
   session.header().pid = getpid();
-  const pid_t between = fork();
+  // An orphan would come back to a program that reaps them, and that may wait for all its children.
+  // So there the process in between stays, as a child with no exit signal, which wait() ignores.
+  int is_subreaper = 0;
+  prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
+  const bool reaps_orphans = is_subreaper != 0 || getpid() == 1;
+  const auto between =
+      reaps_orphans ? static_cast<pid_t>(syscall(SYS_clone, 0, 0, 0, 0, 0)) : fork();
   if (between == 0) {
     const pid_t collector = fork();
     if (collector == 0) collect(session, options, launcher);
     session.header().collector = std::max(collector, 0);
+    close_range(0, ~0U, 0);
+    if (reaps_orphans) wait(nullptr);
     _exit(0);
   }
-  if (between > 0) waitpid(between, nullptr, 0);
+  while (between > 0 && (!reaps_orphans || current(session.header().collector) == 0) &&
+         waitpid(between, nullptr, __WALL | (reaps_orphans ? WNOHANG : 0)) == 0) {
+    std::this_thread::sleep_for(50us);
+  }
   if (session.header().collector == 0) throw errno_error("the collector", "start");
   // With no launcher to observe this process's waits, Yama must be told that the collector may.
   if (launcher == 0) prctl(PR_SET_PTRACER, session.header().collector);

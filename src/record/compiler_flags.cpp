@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "format/stub_abi.h"
 #include "record/compiler_call.h"
 #include "record/installation.h"
@@ -14,7 +16,8 @@ namespace stint {
 namespace {
 
 void add(Words& command, const Words& flags) {
-  command.insert(command.end(), flags.begin(), flags.end());
+  // clang takes all that follows "--" for files.
+  command.insert(std::ranges::find(command, "--"), flags.begin(), flags.end());
 }
 
 // Both compilers place these hooks after inlining.

@@ -25,10 +25,11 @@ class SignalRelay {
  public:
   SignalRelay() {
     sigemptyset(&relayed_);
-    for (const int signal :
-         {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD}) {
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD,
+                             SIGABRT, SIGWINCH, SIGPWR, SIGXCPU, SIGVTALRM, SIGPROF}) {
       sigaddset(&relayed_, signal);
     }
+    for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) sigaddset(&relayed_, signal);
     sigprocmask(SIG_BLOCK, &relayed_, &inherited_mask_);
     inherited_child_action_ = std::signal(SIGCHLD, SIG_DFL);  // If ignored, no status is kept.
   }
@@ -67,6 +68,10 @@ class SignalRelay {
 
 void check_before_running(const std::string& executable, const RecordOptions& options) {
   if (options.output) check_writable(*options.output);
+  if (std::error_code absent;
+      std::filesystem::equivalent(executable, options.output.value_or(""), absent)) {
+    throw Error("{}: the recording would replace the program", printable(executable));
+  }
   const auto file = options.heap && executable.find('/') != std::string::npos
                         ? ElfFile::open(executable)
                         : nullptr;
@@ -135,8 +140,12 @@ int record_in_place(const std::string& executable, const RecordOptions& options)
   } catch (const std::exception& error) {
     fmt::print(stderr, "stint: {}; running without recording\n", error.what());
   }
+  return run_unrecorded(executable, options.command);
+}
+
+int run_unrecorded(const std::string& executable, const Words& command) {
   setenv(abi::kSessionVariable, "none", 1);  // Or the program would ask again.
-  return become(executable, options.command);
+  return become(executable, command);
 }
 
 }  // namespace stint

@@ -21,4 +21,7 @@ ChildEnd record_child(const RecordOptions& options);
 // it cannot be recorded. Returns only if `executable` cannot be run.
 int record_in_place(const std::string& executable, const RecordOptions& options);
 
+// The same, where recording has failed.
+int run_unrecorded(const std::string& executable, const Words& command);
+
 }  // namespace stint

@@ -13,10 +13,15 @@ constexpr auto kCompilerCall = raw::HookKind::compiler_call;
 void enter_through_compiler_hook(Thread& thread, Address function, unwind::Registers registers) {
   note_function_hooks(thread, kCompilerCall);
   if (Site* site = thread.tree.function_site(function, kCompilerCall)) {
+    const Code& code = code_at(registers.pc - 1);
+    // Code that has sleds as well would be counted twice.
+    if (code.function != nullptr) {
+      site->kind = raw::SiteKind::ignored;
+      site->only_counted = true;
+    }
     const Address slot = registers.sp | kNoSlot;
     // An inlined function shares the innermost frame; any other has a frame of its own to pass.
     StackReader stack(thread.stack, registers.sp);
-    const Code& code = code_at(registers.pc - 1);
     unwind::Registers caller = registers;
     if (code.function_start == function) unwind::step(code.rule, caller, stack);
     if (enter_carefully(thread, *site, caller, slot, function)) anchor_top_frame(thread, registers);

@@ -3,7 +3,9 @@
 #include <spawn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdarg>
+#include <string_view>
 
 #include "runtime/next_symbol.h"
 #include "runtime/process.h"
@@ -17,18 +19,51 @@ using Exec = int(const char*, Words, Words);
 using Spawn = int(pid_t*, const char*, const posix_spawn_file_actions_t*, const posix_spawnattr_t*,
                   Words, Words);
 
-Exec* libc_execve;
-Exec* libc_execvpe;
-int (*libc_fexecve)(int, Words, Words);
+NextSymbol<Exec> libc_execve{"execve"};
+NextSymbol<Exec> libc_execvpe{"execvpe"};
+NextSymbol<int(int, Words, Words)> libc_fexecve{"fexecve"};
 
 void note_spawned(pid_t child) {
   __atomic_fetch_add(&image->spawns, 1, __ATOMIC_RELAXED);
   image->last_spawned = child;
 }
 
-template <typename Function, typename... Args>
-int replace_program(Function* exec, Args... args) {
-  if (!is_recording()) return exec(args...);
+// A script that preloads its own allocator would drop the runtime. This calls `start(environment)`
+// with the runtime put back, unless the environment has left the session altogether.
+template <typename Start>
+int with_runtime_preloaded(Words environment, Start start) {
+  constexpr std::string_view kPreload = "LD_PRELOAD=";
+  std::size_t count = 0;
+  Words preload = nullptr;
+  bool is_in_session = false;
+  for (; environment != nullptr && environment[count] != nullptr; ++count) {
+    const std::string_view entry = environment[count];
+    if (entry.starts_with(kPreload)) preload = &environment[count];
+    is_in_session = is_in_session || entry.starts_with(abi::kSessionVariable);
+  }
+  if (!is_recording() || is_linked_in() || !is_in_session || preload == nullptr ||
+      std::string_view(*preload).find("libstint_") != std::string_view::npos) {
+    return start(environment);
+  }
+
+  const std::string_view runtime = module_at(address_of(&note_spawned)).path;
+  const std::string_view others = *preload + kPreload.size();
+  auto* entry =
+      static_cast<char*>(__builtin_alloca(kPreload.size() + runtime.size() + others.size() + 2));
+  char* end = entry;
+  for (const std::string_view part : {kPreload, runtime, std::string_view(":"), others}) {
+    end = std::copy_n(part.data(), part.size(), end);
+  }
+  *end = '\0';
+  auto** changed = static_cast<char**>(__builtin_alloca((count + 1) * sizeof(char*)));
+  std::copy_n(environment, count + 1, changed);
+  changed[preload - environment] = entry;
+  return start(changed);
+}
+
+template <typename Function, typename File>
+int replace_program(NextSymbol<Function>& exec, File file, Words words, Words environment) {
+  if (!is_recording()) return exec(file, words, environment);
   const auto pid = static_cast<pid_t>(system_call(SYS_getpid));
   // The child of a vfork still works in its parent's image.
   const bool is_own_image = pid == image->pid;
@@ -37,7 +72,8 @@ int replace_program(Function* exec, Args... args) {
   } else {
     note_spawned(pid);
   }
-  const int result = exec(args...);
+  const int result =
+      with_runtime_preloaded(environment, [&](Words with) { return exec(file, words, with); });
   if (is_own_image) {
     image->exec_time = 0;
   } else {
@@ -47,7 +83,7 @@ int replace_program(Function* exec, Args... args) {
 }
 
 // `arguments` holds the words after `first`, a null, and perhaps an environment.
-int exec_list(Exec* exec, const char* file, const char* first, va_list arguments,
+int exec_list(NextSymbol<Exec>& exec, const char* file, const char* first, va_list arguments,
               bool has_environment) {
   std::size_t count = 1;
   va_list counting;
@@ -62,9 +98,10 @@ int exec_list(Exec* exec, const char* file, const char* first, va_list arguments
 }
 
 template <typename... Args>
-int spawn(NextSymbol<Spawn>& next, pid_t* result, Args... args) {
+int spawn(NextSymbol<Spawn>& next, pid_t* result, Words environment, Args... args) {
   pid_t child = 0;
-  const int error = next(&child, args...);
+  const int error =
+      with_runtime_preloaded(environment, [&](Words with) { return next(&child, args..., with); });
   if (error != 0) return error;
   note_spawned(child);
   if (result != nullptr) *result = child;
@@ -74,9 +111,9 @@ int spawn(NextSymbol<Spawn>& next, pid_t* result, Args... args) {
 }  // namespace
 
 void find_exec_functions() {
-  libc_execve = next_symbol<Exec>("execve");
-  libc_execvpe = next_symbol<Exec>("execvpe");
-  libc_fexecve = next_symbol<int(int, Words, Words)>("fexecve");
+  libc_execve.load();
+  libc_execvpe.load();
+  libc_fexecve.load();
 }
 
 STINT_EXPORT int execve(const char* path, Words words, Words environment) noexcept {
@@ -115,14 +152,14 @@ STINT_EXPORT int posix_spawn(pid_t* child, const char* path,
                              const posix_spawn_file_actions_t* actions,
                              const posix_spawnattr_t* attributes, Words words, Words environment) {
   static NextSymbol<Spawn> next{"posix_spawn", "GLIBC_2.15"};
-  return spawn(next, child, path, actions, attributes, words, environment);
+  return spawn(next, child, environment, path, actions, attributes, words);
 }
 
 STINT_EXPORT int posix_spawnp(pid_t* child, const char* file,
                               const posix_spawn_file_actions_t* actions,
                               const posix_spawnattr_t* attributes, Words words, Words environment) {
   static NextSymbol<Spawn> next{"posix_spawnp", "GLIBC_2.15"};
-  return spawn(next, child, file, actions, attributes, words, environment);
+  return spawn(next, child, environment, file, actions, attributes, words);
 }
 
 }  // namespace stint::runtime

@@ -11,6 +11,7 @@
 #include "runtime/lock.h"
 #include "runtime/next_symbol.h"
 #include "runtime/process.h"
+#include "runtime/sampler.h"
 #include "runtime/sandbox.h"
 
 namespace stint::runtime {
@@ -31,9 +32,9 @@ thread_local bool is_in_fork;  // In a static program, fork itself calls the wra
 
 using Clone = int(int (*)(void*), void*, int, void*, ...);
 
-pid_t (*libc_fork_without_handlers)();
-Clone* libc_clone;
-long (*libc_syscall)(long, ...);
+NextSymbol<pid_t()> libc_fork_without_handlers{"_Fork"};
+NextSymbol<Clone> libc_clone{"clone"};
+NextSymbol<long(long, long, long, long, long, long, long)> libc_syscall{"syscall"};
 
 // The Lock is not held across the fork: a thread that holds one of libc's locks may be waiting for
 // it. Whatever it guards is consistent at every instant anyway, for the sake of lock-free readers.
@@ -84,7 +85,14 @@ long fork_without_handlers(Fork fork) {
 }
 
 [[gnu::noinline]] long fork_by_system_call(long number, long a, long b, long c, long d, long e) {
-  return fork_without_handlers([=] { return libc_syscall(number, a, b, c, d, e); });
+  return fork_without_handlers([=] { return libc_syscall(number, a, b, c, d, e, 0L); });
+}
+
+[[gnu::noinline]] long set_mask_but_sampler(long how, long mask, long previous, long bytes) {
+  const int result = with_errno(system_call(SYS_rt_sigprocmask, how, mask, previous, bytes));
+  const std::uint64_t sampler = std::uint64_t{1} << (kSamplingSignal - 1);
+  system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &sampler, nullptr, sizeof(sampler));
+  return result;
 }
 
 struct CloneStart {
@@ -115,14 +123,14 @@ void follow_forks() {
 }
 
 void find_fork_functions() {
-  libc_clone = next_symbol<Clone>("clone");
-  libc_syscall = next_symbol<long(long, ...)>("syscall");
-  libc_fork_without_handlers = next_symbol<pid_t()>("_Fork");
+  libc_clone.load();
+  libc_syscall.load();
+  libc_fork_without_handlers.load();
 }
 
 STINT_EXPORT pid_t _Fork() noexcept {
   if (is_in_fork) return libc_fork_without_handlers();
-  return static_cast<pid_t>(fork_without_handlers(libc_fork_without_handlers));
+  return static_cast<pid_t>(fork_without_handlers(libc_fork_without_handlers.load()));
 }
 
 STINT_EXPORT int clone(int (*routine)(void*), void* stack, int flags, void* argument,
@@ -155,13 +163,16 @@ STINT_EXPORT long stint_syscall(long number, long a, long b, long c, long d, lon
                                 long f) asm("syscall");
 long stint_syscall(long number, long a, long b, long c, long d, long e, long f) {
   if (number == SYS_seccomp) before_seccomp(a, c);
+  // libc's own functions refuse the sampler's signal; these would reset or block it.
+  if (number == SYS_rt_sigaction && a == kSamplingSignal && is_recording()) b = 0;
+  if (number == SYS_rt_sigprocmask && b != 0 && is_recording())
+    return set_mask_but_sampler(a, b, c, d);
   const auto copies_memory = [](std::uint64_t flags) { return (flags & CLONE_VM) == 0; };
   if (number == SYS_fork || (number == SYS_clone && copies_memory(a) && b == 0) ||
       (number == SYS_clone3 && is_readable(a) && copies_memory(word_at(a)))) {
     return fork_by_system_call(number, a, b, c, d, e);
   }
-  return reinterpret_cast<decltype(&stint_syscall)>(address_of(libc_syscall))(number, a, b, c, d, e,
-                                                                              f);
+  return libc_syscall.load()(number, a, b, c, d, e, f);
 }
 
 }  // namespace stint::runtime

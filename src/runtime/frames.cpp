@@ -163,12 +163,12 @@ void end_overwritten_frames(Thread& thread) {
 }
 
 Node* node_for_stack(Thread& thread, unwind::Registers registers, bool pc_is_exact,
-                     std::size_t& unwound_frames) {
+                     Address callee_start, std::size_t& unwound_frames) {
   std::size_t count = 0;
   const Address fence =
       thread.top == thread.frames ? thread.stack.high : stack_address(*thread.top);
   const bool is_whole =
-      walk_stack(registers, pc_is_exact, thread.stack, fence, [&](const Code& code) {
+      walk_stack(registers, pc_is_exact, callee_start, thread.stack, fence, [&](const Code& code) {
         if (!code.is_stint) thread.unwound[count++] = &code;
         return count < kMaxUnwoundFrames;
       });

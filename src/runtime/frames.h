@@ -122,6 +122,6 @@ void end_overwritten_frames(Thread& thread);
 // The node for the code that runs with these registers: the current one, or a descendant of it for
 // each untimed frame in between.
 Node* node_for_stack(Thread& thread, unwind::Registers registers, bool pc_is_exact,
-                     std::size_t& unwound_frames);
+                     Address callee_start, std::size_t& unwound_frames);
 
 }  // namespace stint::runtime

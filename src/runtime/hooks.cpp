@@ -26,6 +26,12 @@ bool resumes_coroutine(const Site& site, Address first_argument) {
          is_readable(first_argument) && word_at(first_argument) == site.code_begin;
 }
 
+// The caller called something else: a PLT entry, or a demoted function that jumped here.
+[[gnu::always_inline]] inline bool may_have_come_by_jump(const Node& node, Address return_address) {
+  const Address target = direct_call_target(return_address);
+  return target != node.site_state().code_begin && target != 0 && image->sampled;
+}
+
 // `hook_frame` is the entry hook's: the saved frame pointer, its return address, the function's.
 STINT_SLOW_PATH void enter_function(Thread& thread, const Address* hook_frame,
                                     Address first_argument) {
@@ -63,7 +69,7 @@ STINT_HOOK void on_entry(Address first_argument) {
   Node* node = is_plain_call(thread, slot, hook_frame[2])
                    ? thread.tree.timed_child(thread.top->node, hook_frame[1])
                    : nullptr;
-  if (node == nullptr) [[unlikely]] {
+  if (node == nullptr || may_have_come_by_jump(*node, hook_frame[2])) [[unlikely]] {
     enter_function(thread, hook_frame, first_argument);
     return;
   }
@@ -134,10 +140,12 @@ bool enter_carefully(Thread& thread, Site& site, unwind::Registers caller, Addre
     check_for_inner_stack(thread, caller);
   catch_up(thread, caller);
   Node* parent = thread.top->node;
-  if (image->sampled && !parent->site_state().is_called_from(caller.pc) &&
-      parent != thread.tree.calibration_root()) {
+  const Address callee_start = site.hook == raw::HookKind::sled ? site.code_begin : 0;
+  if (image->sampled && parent != thread.tree.calibration_root() &&
+      (!parent->site_state().is_called_from(caller.pc) ||
+       code_at(caller.pc - 1).jumper_above(callee_start) != nullptr)) {
     std::size_t unwound_frames = 0;
-    parent = node_for_stack(thread, caller, false, unwound_frames);
+    parent = node_for_stack(thread, caller, false, callee_start, unwound_frames);
   }
   if (!open_counted_frame(thread, site, thread.tree.child(parent, site), slot, identity))
     return false;

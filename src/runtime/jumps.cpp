@@ -13,8 +13,8 @@ namespace {
 using LongJump = void(__jmp_buf_tag*, int);
 using BeginCatch = void*(void*);
 
-LongJump* libc_longjmp;  // Also _longjmp and siglongjmp.
-LongJump* libc_checked_longjmp;
+NextSymbol<LongJump> libc_longjmp{"siglongjmp"};  // Also longjmp and _longjmp.
+NextSymbol<LongJump> libc_checked_longjmp{"__longjmp_chk"};
 
 void land_at(Address sp) {
   Thread* thread = this_thread;
@@ -28,7 +28,7 @@ void land_at(Address sp) {
   end_frames_below(*thread, sp);
 }
 
-[[noreturn]] void jump(LongJump* libc_function, __jmp_buf_tag* target, int value) {
+[[noreturn]] void jump(NextSymbol<LongJump>& libc_function, __jmp_buf_tag* target, int value) {
   land_at(stack_pointer_in(target));
   libc_function(target, value);
   __builtin_unreachable();
@@ -48,8 +48,8 @@ BeginCatch* find_begin_catch(Module& catcher) {
 }  // namespace
 
 void find_jump_functions() {
-  libc_longjmp = next_symbol<LongJump>("siglongjmp");
-  libc_checked_longjmp = next_symbol<LongJump>("__longjmp_chk");
+  libc_longjmp.load();
+  libc_checked_longjmp.load();
 }
 
 STINT_EXPORT void longjmp(__jmp_buf_tag* target, int value) noexcept {

@@ -13,17 +13,21 @@ Function* next_symbol(const char* name, const char* version = nullptr) {
   return reinterpret_cast<Function*>(find_next_symbol(name, version));
 }
 
-// The same, looked up at the first call.
+// The same, looked up by load() or the first call, which may come before the runtime has started.
 template <typename Function>
 struct NextSymbol {
   const char* name;
   const char* version = nullptr;
   std::atomic<Function*> function = nullptr;
 
+  Function* load() {
+    if (function == nullptr) function = next_symbol<Function>(name, version);
+    return function;
+  }
+
   template <typename... Args>
   auto operator()(Args... args) {
-    if (function == nullptr) function = next_symbol<Function>(name, version);
-    return function.load()(args...);
+    return load()(args...);
   }
 };
 

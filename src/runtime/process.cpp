@@ -18,6 +18,7 @@
 #include "runtime/scopes.h"
 #include "runtime/timeline/ring.h"
 #include "runtime/waiting.h"
+#include "runtime/wrappers.h"
 
 namespace stint::runtime {
 namespace {
@@ -59,6 +60,7 @@ void calibrate_once(Thread& thread, raw::HookKind hook) {
   find_exec_functions();
   find_fork_functions();
   find_jump_functions();
+  find_thread_functions();
   if (!join_session(environment)) return;
   VectorRegisters::detect();
   keep_command_line(argc, argv);

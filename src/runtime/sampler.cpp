@@ -15,11 +15,10 @@
 namespace stint::runtime {
 namespace {
 
-constexpr int kSamplingSignal = 33;  // SIGSETXID, with which glibc applies setuid to all threads.
 // The kernel checks timers once a tick, so in practice each tick gives a sample.
 constexpr long kIntervalNs = 900'000;
 // The program's SA_ONSTACK handlers run here too, if it has no alternate stack of its own.
-constexpr std::size_t kSignalStackBytes = std::size_t{256} * 1024;
+constexpr std::size_t kSignalStackBytes = std::size_t{1} << 20;
 
 using Handler = void (*)(int, siginfo_t*, void*);
 
@@ -54,7 +53,7 @@ void take_sample(Thread& thread, unwind::Registers registers) {
   if (may_have_switched(thread, registers.sp)) follow_stack(thread, registers, true);
   if (thread.stack.contains(registers.sp)) end_overwritten_frames(thread);
   std::size_t unwound_frames = 0;
-  Node* node = node_for_stack(thread, registers, true, unwound_frames);
+  Node* node = node_for_stack(thread, registers, true, 0, unwound_frames);
   if (Sample* sample = thread.tree.sample(node, leaf)) {
     ++sample->count;
     sample->weight += weight;

@@ -8,6 +8,8 @@
 
 namespace stint::runtime {
 
+inline constexpr int kSamplingSignal = 33;  // glibc's SIGSETXID, which applies setuid to threads.
+
 // Turns sampling on or off for all threads, present and future, as far as the session allows.
 void set_sampling(bool on);
 

@@ -14,10 +14,18 @@ struct Code {
   Module* module;
   Address function_start;  // `pc` itself if no unwind table covers it.
   Function* function;      // Null unless it has sleds.
+  // If a direct call ends here, of a function that has sleds and makes tail calls: its start.
+  const Code* jumper;
   std::uint32_t function_size;
   bool is_stint;  // The runtime's code, or a stub's trampoline.
 
   std::uint64_t hash() const { return mix(pc); }
+  // A function that has jumped to another has no frame, but the call that entered it names it.
+  const Code* jumper_above(Address callee_start) const {
+    return jumper != nullptr && callee_start != 0 && jumper->function_start != callee_start
+               ? jumper
+               : nullptr;
+  }
 };
 
 extern Table<Code> known_code;
@@ -67,14 +75,18 @@ class StackReader {
 };
 
 // Calls `bool visit(const Code&)` for each frame, innermost first, whose CFA is not above `fence`.
+// `callee_start` is the function that the first frame has entered, or 0.
 // Returns false if the walk was cut short, by the visitor or by code that cannot be unwound.
 template <typename Visit>
-bool walk_stack(unwind::Registers registers, bool pc_is_exact, StackRange own, Address fence,
-                Visit visit) {
+bool walk_stack(unwind::Registers registers, bool pc_is_exact, Address callee_start, StackRange own,
+                Address fence, Visit visit) {
   StackReader stack(own, registers.sp);
   const bool fence_is_own = own.contains(fence);
   for (;;) {
     const Code& code = code_at(registers.pc - (pc_is_exact ? 0 : 1));
+    const Code* jumper = pc_is_exact ? nullptr : code.jumper_above(callee_start);
+    if (jumper != nullptr && !visit(*jumper)) return false;
+    callee_start = code.function_start;
     const unwind::Step step = unwind::step(code.rule, registers, stack);
     if (step == unwind::Step::caller && registers.sp > fence &&
         own.contains(registers.sp) == fence_is_own) {

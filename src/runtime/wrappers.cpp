@@ -1,5 +1,7 @@
-// The libc functions through which the runtime learns of threads, signal stacks and unloading.
+#include "runtime/wrappers.h"
+
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <threads.h>
 
 #include "runtime/lock.h"
@@ -9,6 +11,9 @@
 
 namespace stint::runtime {
 namespace {
+
+// What taking a sample needs beyond the kernel's own frame.
+constexpr std::size_t kSamplerStackBytes = 3072;
 
 struct ThreadStart {
   void* (*routine)(void*);
@@ -84,14 +89,17 @@ int create_attached(const pthread_attr_t* attributes, void* (*routine)(void*), v
   return error;
 }
 
+NextSymbol<int(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*)> libc_pthread_create{
+    "pthread_create"};
+
 }  // namespace
+
+void find_thread_functions() { libc_pthread_create.load(); }
 
 STINT_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
                                 void* (*routine)(void*), void* argument) noexcept {
-  static NextSymbol<int(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*)> create{
-      "pthread_create"};
   return create_attached(attributes, routine, argument, [&](void* (*start)(void*), void* data) {
-    return create(thread, attributes, start, data);
+    return libc_pthread_create(thread, attributes, start, data);
   });
 }
 
@@ -105,13 +113,23 @@ STINT_EXPORT int thrd_create(thrd_t* thread, thrd_start_t routine, void* argumen
                          });
 }
 
-// Hides the sampler's stack from the program, and puts it back when the program drops its own.
+// The sampler's stack stands in while the program has none, or one that a sample would overflow.
+// The program sees only its own.
 STINT_EXPORT int sigaltstack(const stack_t* wanted, stack_t* previous) noexcept {
+  static thread_local stack_t programs_own = {nullptr, SS_DISABLE, 0};
   const stack_t own =
       sampler_signal_stack(this_thread != nullptr ? *this_thread : unrecorded_thread);
-  if (wanted != nullptr && wanted->ss_flags == SS_DISABLE) wanted = &own;
+  const stack_t request = wanted != nullptr ? *wanted : programs_own;
   if (with_errno(system_call(SYS_sigaltstack, wanted, previous)) < 0) return -1;
-  if (previous != nullptr && previous->ss_sp == own.ss_sp) *previous = {nullptr, SS_DISABLE, 0};
+  if (own.ss_sp == nullptr) return 0;
+  if (previous != nullptr && previous->ss_sp == own.ss_sp) *previous = programs_own;
+  if (wanted == nullptr) return 0;
+
+  const bool is_disabled = (request.ss_flags & SS_DISABLE) != 0;
+  programs_own = is_disabled ? stack_t{nullptr, SS_DISABLE, 0} : request;
+  if (programs_own.ss_size < getauxval(AT_MINSIGSTKSZ) + kSamplerStackBytes) {
+    system_call(SYS_sigaltstack, &own, nullptr);
+  }
   return 0;
 }
 

@@ -51,6 +51,7 @@ class Builder:
             f"-I{PROGRAMS}",
             PROGRAMS / source,
             *flags,
+            "-lm",
         ]
 
         folder = self.folder / hashlib.sha256(repr(command).encode()).hexdigest()[:16]
@@ -59,7 +60,7 @@ class Builder:
         with open(folder / "lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not program.exists():
-                subprocess.run([*command, "-o", program], check=True)
+                subprocess.run([*command, "-o", program], cwd=folder, check=True)
         return program
 
 

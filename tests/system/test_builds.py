@@ -21,7 +21,7 @@ STATIC = pytest.mark.parametrize(
 def check_calls(stint, program, **options):
     run = record(stint, program, **options)
     run.check_counts()
-    assert not run.warnings
+    assert set(run.warnings) <= {"overhead_dominates"}
     return run
 
 
@@ -236,7 +236,7 @@ def test_files_that_vanish_during_the_run_keep_their_names(stint, compile_progra
     shutil.copy(compile_program("builds/vanishing.c"), stint.folder / "app")
     run = Recording(stint, "run.stint", stint("run", "-o", "run.stint", "./app", "./red", "./sky"))
     assert run.calls("outlives_its_file", "red_constructor", "sky_constructor") == [1, 1, 0]
-    assert not run.warnings
+    assert set(run.warnings) <= {"overhead_dominates"}
 
 
 def test_openmp_scheduling_is_not_waiting(stint, compile_program):

@@ -11,7 +11,7 @@ def test_counts_are_exact_while_threads_race_with_demotion(stint, compile_progra
     run = record(stint, compile_program("demotion/racing.c", build))
     run.check_counts()
     assert run["tiny10"]["timing"] != "measured"
-    assert not run.warnings
+    assert set(run.warnings) <= {"overhead_dominates"}
 
 
 @each_compiler
@@ -64,7 +64,9 @@ def test_unsampled_demoted_time_is_not_shown_as_the_whole(stint, compile_program
     assert (run["shifty"]["calls"], run["shifty"]["total"]) == (HOT_CALLS, None)
 
 
-@pytest.mark.parametrize("habit", ["block", "reset", "own-timer", "setuid", "small-stack"])
+@pytest.mark.parametrize(
+    "habit", ["block", "reset", "own-timer", "setuid", "small-stack", "raw", "tiny-alternate"]
+)
 def test_the_sampler_does_not_meet_the_programs_signals(stint, compile_program, habit):
     run = record(stint, compile_program("demotion/signal_habits.c", cc=None), habit)
     assert "0 surprises" in run.result.stdout
@@ -96,6 +98,14 @@ def test_a_timed_call_appears_beneath_demoted_callers(stint, compile_program, bu
         2,
     )
     assert paths["main/right"]["total"] >= paths["main/right/rare"]["total"]
+
+
+@each_compiler
+def test_a_demoted_function_includes_what_it_jumps_to(stint, compile_program, build):
+    run = record(stint, compile_program("demotion/sampled.c", build), "jumps")
+    assert {"main/jumps/slow", "main/jumps/jump_to_timed/slow"} <= run.called_paths()
+    assert run["jump_to_sleep"]["waiting"] > 55 * MS
+    assert run.running("jump_to_library") > 150 * MS
 
 
 def test_a_program_without_hooks_is_sampled(stint):

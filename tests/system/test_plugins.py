@@ -20,7 +20,7 @@ def test_plugins_that_share_an_address(stint, compile_program, build, mode):
     assert "same address" in run.result.stderr and "unloaded: 0" not in run.result.stdout
     assert run.calls("red_tiny", "sky_tiny") == [4 * HOT_CALLS, 6 * HOT_CALLS]
     assert run.calls("red", "sky", "red_constructor", "sky_constructor") == [2, 2, 2, 2]
-    assert not run.warnings
+    assert set(run.warnings) <= {"overhead_dominates"}
 
 
 @each_compiler

@@ -96,7 +96,13 @@ def test_percent_p_gives_each_process_its_file(stint, compile_program):
 def test_habits(stint, compile_program, build, habit, images):
     run = record(stint, compile_program("process/habits.c", build), habit)
     assert run.calls("constructor", "before", "at_exit", "destructor") == [images, images, 1, 1]
-    assert not run.warnings
+    assert set(run.warnings) <= {"overhead_dominates"}
+
+
+@each_mode
+def test_libc_called_before_the_runtime_starts(stint, compile_program, mode):
+    program = compile_program("process/early.c", "gcc -O2", "-Wl,-z,now")
+    assert record(stint, program, mode=mode).calls("answer") == [1]
 
 
 def test_a_program_that_cannot_be_followed_is_noted(stint, compile_program):

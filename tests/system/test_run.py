@@ -4,9 +4,10 @@ import os
 import shutil
 import stat
 import subprocess
+import sys
 
 import pytest
-from recording import Recording
+from recording import PROGRAMS, Recording, each_compiler, record
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def test_input_output_and_status_are_the_programs(stint):
     assert result.stdout == "in\n0\n1\n2\n3\n"
 
 
-@pytest.mark.parametrize("command, status", [("./missing", 127), ("./data", 126)])
+@pytest.mark.parametrize("command, status", [("./missing", 127), ("/etc/passwd", 126)])
 def test_a_failed_run_keeps_the_earlier_recording(stint, command, status):
     (stint.folder / "data").write_text("earlier")
     result = stint("run", "-o", "data", "--", command, status=status)
@@ -147,3 +148,38 @@ def test_functions_can_be_left_out_of_the_recording(stint, program):
     stint("run", "-o", "out.stint", "--exclude", "at_exit", "--", program)
     paths = Recording(stint, "out.stint", None).called_paths()
     assert "after" in paths and not any("at_exit" in path for path in paths)
+
+
+def test_the_recording_never_replaces_the_program_or_its_report(stint, program):
+    copy = shutil.copy(program, stint.folder / "app")
+    stint("run", "-o", "app", "--", "./app", status=125)
+    stint("run", "-o", "both", "--report", "both", "--", "./app", status=125)
+    assert files(stint) == ["app"] and copy.read_bytes() == program.read_bytes()
+
+
+@pytest.mark.parametrize("setting", [{"STINT_CLOCK": "sundial"}, {"STINT_KEEP_LAST": "x"}])
+def test_a_bad_setting_does_not_stop_the_program(stint, program, setting):
+    result = run_alone(stint, program, STINT_OUTPUT="out.stint", **setting)
+    assert "without recording" in result.stderr and files(stint) == []
+
+
+def test_a_script_that_sets_ld_preload_is_followed(stint, program):
+    stint("run", "-o", "out.stint", "--", "env", "LD_PRELOAD=libm.so.6", program)
+    assert Recording(stint, "out.stint", None).calls("before") == [1]
+
+
+def test_a_subreaper_does_not_wait_for_the_collector(stint, program):
+    script = (
+        "import ctypes, os, sys; ctypes.CDLL(None).prctl(36, 1);"
+        "os.execve(sys.argv[1], sys.argv[1:], {'STINT_OUTPUT': 'out.stint'})"
+    )
+    command = [sys.executable, "-c", script, program, "reap"]
+    subprocess.run(command, cwd=stint.folder, check=True, timeout=60)
+    assert Recording(stint, "out.stint", None).calls("before") == [1]
+
+
+@each_compiler
+def test_both_kinds_of_hook_count_once(stint, build):
+    flags = [*build.split(), "-finstrument-functions", f"-I{PROGRAMS}"]
+    stint("cc", *flags, PROGRAMS / "control/recursion.c", "-o", "both")
+    record(stint, stint.folder / "both").check_counts()

@@ -30,7 +30,7 @@ def test_macros(stint, compile_program, build, source, cc):
         assert {row["timing"] for row in run.rows.values()} == {"measured"}
 
     assert [(mark["name"], mark["count"]) for mark in run.report["marks"]] == [("round", 6)]
-    (counter,) = run.report["counters"]
+    (counter,) = (counter for counter in run.report["counters"] if counter["name"] == "square")
     assert [counter[key] for key in ("last", "min", "max")] == [25, 0, 25]
     assert counter["mean"] == pytest.approx(55 / 6)
 

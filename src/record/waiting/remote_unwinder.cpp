@@ -20,7 +20,10 @@ constexpr int kConvincingFrames = 8;
 RemoteStack RemoteUnwinder::walk(pid_t thread, std::uintptr_t pc, std::uintptr_t sp,
                                  std::uintptr_t fence) {
   memory_.attach(thread);
-  if (std::exchange(modules_are_stale_, false)) modules_.refresh();
+  if (std::exchange(modules_are_stale_, false)) {
+    modules_.refresh();
+    hooked_callees_.clear();
+  }
   RemoteStack stack = walk_from({pc, sp}, fence);
   // The code may be newly loaded. Reading the maps is too dear to repeat for the same address.
   if (!stack.complete && dead_ends_.insert(stack.frames.back()).second && modules_.refresh()) {
@@ -46,10 +49,26 @@ RemoteStack RemoteUnwinder::walk_from(unwind::Registers registers, std::uintptr_
     if (stack.complete) break;
     stack.frames.push_back(frame.function_size != 0 ? frame.function_start : pc);
     if (last == Step::lost) break;
+    const std::uintptr_t called =
+        last == Step::caller ? hooked_function_called_before(registers.pc) : 0;
+    if (called != 0 && called != frame.function_start) stack.frames.push_back(called);
   }
   // A scope can outlive the function that began it.
   if (!was_below_fence) return {.frames = {}, .complete = true};
   return stack;
+}
+
+// A function that has jumped to another has no frame, but the call that entered it names it.
+std::uintptr_t RemoteUnwinder::hooked_function_called_before(std::uintptr_t return_address) {
+  const auto [known, is_new] = hooked_callees_.try_emplace(return_address, 0);
+  if (!is_new) return known->second;
+  const auto distance = x86_64::direct_call_at_end(
+      memory_.copy(return_address - x86_64::kLongestCall, x86_64::kLongestCall));
+  const std::uintptr_t target = return_address + distance.value_or(0);
+  if (distance && x86_64::starts_with_patched_sled(memory_.copy(target, x86_64::kPltEntryBytes))) {
+    known->second = target;
+  }
+  return known->second;
 }
 
 // The kernel does not tell fp, but it points just below the frame's return address. Locals may hold

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <sys/types.h>
 
@@ -40,12 +41,14 @@ class RemoteUnwinder {
   enum class Link : std::uint8_t { none, doubtful, likely };
 
   RemoteStack walk_from(unwind::Registers registers, std::uintptr_t fence);
+  std::uintptr_t hooked_function_called_before(std::uintptr_t return_address);
   std::uintptr_t find_fp(const unwind::Frame& frame, unwind::Registers registers);
   Link link(std::uintptr_t return_address, const unwind::Frame& callee);
   bool chain_holds(unwind::Rule rule, unwind::Registers registers);
 
   RemoteMemory memory_;
   RemoteModules modules_{memory_};
+  absl::flat_hash_map<std::uintptr_t, std::uintptr_t> hooked_callees_;  // By return address.
   bool modules_are_stale_ = true;
   absl::flat_hash_set<std::uintptr_t> dead_ends_;
 };

@@ -58,6 +58,11 @@ bool jumps_into(Code code, std::int64_t distance, std::uint32_t size) {
   return false;
 }
 
+bool starts_with_patched_sled(Code code) {
+  constexpr std::size_t kReach = 12;  // Past endbr64, padding and prefixes.
+  return !code_after(code.first(std::min(code.size(), kReach)), {0x65, 0x48, 0xff}).empty();
+}
+
 bool is_plt_entry(Code code) {
   return !code_after(code.first(std::min(code.size(), kPltEntryBytes)), {0xff, 0x25}).empty();
 }

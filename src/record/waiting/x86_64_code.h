@@ -21,6 +21,8 @@ bool ends_in_indirect_call(Code code);
 // Whether `code` has a direct jump into the `size` bytes that lie `distance` from its start.
 bool jumps_into(Code code, std::int64_t distance, std::uint32_t size);
 bool is_plt_entry(Code code);
+// Whether a function starts with a hook or a counter, both of which go through %gs.
+bool starts_with_patched_sled(Code code);
 
 // How much a function's prologue reserves below its frame pointer, at least.
 std::uint32_t local_bytes(Code prologue);

@@ -9,8 +9,8 @@ namespace stint::runtime {
 namespace {
 
 constexpr std::size_t kMostLogFrames = kMaxUnwoundFrames;
-// A scope takes two frames, and the function around it and the mark of a cut one each.
-constexpr std::size_t kSpareLogFrames = 4;
+// A scope takes two frames; the function around it, a jumper and the mark of a cut one each.
+constexpr std::size_t kSpareLogFrames = 5;
 
 }  // namespace
 
@@ -58,8 +58,11 @@ class Stacks::Walk {
   // Returns whether its checks can safely be read again.
   bool run() {
     unwind::Step step = unwind::Step::caller;
+    Address callee_start = address_of(this);  // Any address outside the program stands for malloc.
     while (step == unwind::Step::caller || step == unwind::Step::interrupted) {
       const Code& code = code_at(registers_.pc - (step == unwind::Step::caller ? 1 : 0));
+      const Code* jumper = code.jumper_above(std::exchange(callee_start, code.function_start));
+      if (jumper != nullptr && step == unwind::Step::caller) record_.add_call(*jumper);
       step = leave(code.rule);
       const bool is_last = step == unwind::Step::outermost || step == unwind::Step::lost;
       add_scopes_below(is_last ? ~Address{0} : registers_.sp);
@@ -141,7 +144,7 @@ std::uint32_t Stacks::learn_whole(unwind::Registers caller, Thread& thread, Lane
 std::uint32_t Stacks::learn_innermost(Address pc, Lane& lane) {
   StackRecord record(lane, 1);
   if (!record.has_room() || !cache_.make_room(0)) return 0;
-  record.add_call(code_at(pc - 1));
+  if (const Code& code = code_at(pc - 1); !code.is_stint) record.add_call(code);
   const std::uint32_t number = record.commit(cache_.next_number());
   cache_.add(pc, 0, {});
   return number;

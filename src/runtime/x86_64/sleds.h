@@ -31,6 +31,16 @@ void switch_exit(Sled sled, bool hooked);
 // Whether the instruction that follows a tail-call sled jumps straight to a timed function.
 bool jumps_to_timed_function(Address after_hook);
 
+// Where the call before `return_address` goes, if it looks like a direct one; otherwise 0.
+[[gnu::always_inline]] inline Address direct_call_target(Address return_address) {
+  constexpr std::uint8_t kNearCall = 0xe8;
+  std::int32_t distance = 0;
+  __builtin_memcpy(&distance, reinterpret_cast<const void*>(return_address - 4), sizeof(distance));
+  return *reinterpret_cast<const std::uint8_t*>(return_address - 5) == kNearCall
+             ? return_address + distance
+             : 0;
+}
+
 bool is_hook_instruction(Address pc);
 
 // Whether `pc` is the jump of a PLT entry, for which lld and mold write no unwind tables.

@@ -38,8 +38,32 @@ KEEP void right(int is_rare) {
   EFFECT();
 }
 
+KEEP void slow(void) { spin(20); }
+KEEP void jump_to_timed(int is_slow) {
+  if (is_slow) slow();
+}
+KEEP void jump_to_sleep(int is_slow) {
+  if (is_slow) usleep(60000);
+}
+KEEP void* jump_to_library(void* block, size_t bytes) { return memset(block, 1, bytes); }
+
+KEEP void jumps(void) {
+  static char block[1 << 14];
+  for (int call = 0; call < HOT_CALLS; ++call) {
+    jump_to_timed(0);
+    jump_to_sleep(0);
+  }
+  slow();
+  jump_to_timed(1);
+  jump_to_sleep(1);
+  for (const long end = cpu_microseconds() + 200000; cpu_microseconds() < end;) {
+    for (int call = 0; call < 1000; ++call) jump_to_library(block, sizeof(block) - call % 2);
+  }
+}
+
 int main(int argc, char** argv) {
   if (MODE("ranking")) printf("%llu\n", (unsigned long long)one_call(many_calls(1)));
+  if (MODE("jumps")) jumps();
   if (MODE("library")) fill();
   if (MODE("between")) {
     for (int call = 0; call < HOT_CALLS; ++call) {

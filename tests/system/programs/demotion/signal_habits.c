@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <ucontext.h>
 
@@ -25,11 +26,17 @@ KEEP void* run(void* arguments) {
   sigset_t none;
   sigfillset(&all);
   sigemptyset(&none);
+  static char tiny_stack[2048];
+  if (MODE("tiny-alternate")) sigaltstack(&(stack_t){tiny_stack, 0, sizeof(tiny_stack)}, NULL);
   if (MODE("block")) pthread_sigmask(SIG_BLOCK, &all, NULL);
   const struct timespec moment = {0, 100000};
   int surprises = 0;
   for (int round = 0; round < 100; ++round) {
     for (int number = 1; MODE("reset") && number < NSIG; ++number) signal(number, SIG_DFL);
+    for (int number = 1; MODE("raw") && number < NSIG; ++number) {
+      syscall(SYS_rt_sigaction, number, (long[4]){0}, NULL, 8);
+      syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){-1}, NULL, 8);
+    }
     compute();
     if (MODE("own-timer") || MODE("setuid")) continue;
     surprises += ppoll(NULL, 0, &moment, &none) != 0;

@@ -2,7 +2,7 @@
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "probe.h"
 
@@ -30,6 +30,7 @@ int main(int argc, char** argv) {
   }
   if (MODE("chdir") && chdir("/") != 0) return 1;
   if (MODE("lock") && mlockall(MCL_CURRENT | MCL_FUTURE) != 0) puts("not locked");
+  while (MODE("reap") && wait(NULL) > 0) EFFECT();
   if (MODE("exec")) execl(argv[0], argv[0], "second", NULL);
   if (MODE("failed-exec")) execl("/nonexistent", "nothing", NULL);
   if (MODE("bare-exec")) execle(argv[0], argv[0], "second", NULL, (char*[]){NULL});

@@ -1,4 +1,5 @@
 /* Also built as C++. */
+#include <fenv.h>
 #include <stint.h>
 
 #include "probe.h"
@@ -30,6 +31,10 @@ int main(void) {
     STINT_MARK("round");
     STINT_COUNTER("square", round * round);
   }
+  STINT_COUNTER("inexact", 0.1);
+  feclearexcept(FE_ALL_EXCEPT);
+  STINT_COUNTER("inexact", 1048576);
+  if (fetestexcept(FE_INEXACT)) puts("flags changed");
   open_phase();
   early_return(1);
   early_return(0);
