@@ -101,6 +101,7 @@ int run_export(const ExportRequest& request) {
 Command export_command() {
   const auto request = std::make_shared<ExportRequest>();
   std::vector<std::string> formats;
+  formats.reserve(kExportFormats.size());
   for (const ExportFormat& format : kExportFormats) formats.emplace_back(format.name);
   std::vector<std::string> measures = {"time", "waiting", "calls"};
   measures.insert(measures.end(), kHeapMeasures.begin(), kHeapMeasures.end());

@@ -14,6 +14,7 @@ namespace stint {
 struct ObservedFrame {
   std::uint32_t module = 0;   // An index into ObservedWaits::modules.
   std::uint64_t address = 0;  // A link-time address within the function.
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the defaulted comparison.
   auto operator<=>(const ObservedFrame&) const = default;
 };
 

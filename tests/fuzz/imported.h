@@ -40,7 +40,7 @@ inline void check_tree(const Profile& profile) {
 }
 
 inline void check_events(std::unique_ptr<EventSource> source) {
-  Trace trace("input", std::move(source));
+  ImportedTrace trace("input", std::move(source));
   const Profile profile = trace.summarize();
   check_tree(profile);
   EventLog log(profile);

@@ -10,7 +10,7 @@ HOT_CALLS = 200_000
 def test_counts_are_exact_while_threads_race_with_demotion(stint, compile_program, build):
     run = record(stint, compile_program("demotion/racing.c", build))
     run.check_counts()
-    assert run["tiny10"]["timing"] != "measured"
+    assert run["tiny100"]["timing"] != "measured"
     assert set(run.warnings) <= {"overhead_dominates"}
 
 

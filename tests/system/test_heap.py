@@ -120,6 +120,7 @@ def test_new_handler_and_bad_alloc_still_work(stint, plain):
 
 @pytest.mark.parametrize("allocator", ALLOCATORS)
 @pytest.mark.parametrize("linked", [True, False], ids=["linked", "preloaded"])
+@pytest.mark.unsanitized  # The preloaded allocator would replace that of the sanitizer in stint.
 def test_the_program_keeps_its_allocator(stint, plain, allocator, linked):
     library = str(LIBRARIES / allocator)
     program = plain("entry_points.cpp", "gcc -O2", *[library] * linked)

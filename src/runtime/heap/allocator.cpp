@@ -104,7 +104,8 @@ void find_allocator() {
   allocator.is_glibc = next_library_with("gnu_get_libc_version") == library.dli_fbase;
   // A sanitizer must get each call as the program made it, to find those that do not match.
   allocator.malloc_is_hidden =
-      earlier != nullptr || next_library_with("__sanitizer_get_allocated_size") == library.dli_fbase;
+      earlier != nullptr ||
+      next_library_with("__sanitizer_get_allocated_size") == library.dli_fbase;
   allocator.new_is_malloc = !allocator.malloc_is_hidden && is_new_just_malloc();
   allocator_is_found = true;
 }

@@ -93,7 +93,9 @@ TEST_P(Analysis, AnEdgeCountsOnceInEachStack) {
     const auto ends = [&](const Stack& s) {
       return s.size() > 1 && Stack(s.end() - 2, s.end()) == pair;
     };
-    const auto holds = [&](const Stack& s) { return !std::ranges::search(s, pair).empty(); };
+    const auto holds = [&](const Stack& s) {
+      return std::search(s.begin(), s.end(), pair.begin(), pair.end()) != s.end();
+    };
     EXPECT_EQ(edge.timed_calls, sum_where(costs, ends).calls);
     EXPECT_EQ(edge.total, sum_where(costs, holds).self);
   }

@@ -6,10 +6,8 @@
 
 #define EACH_OF_8(use, n) \
   use(n##0) use(n##1) use(n##2) use(n##3) use(n##4) use(n##5) use(n##6) use(n##7)
-#define EACH(use)                                                                           \
-  EACH_OF_8(use, 1)                                                                         \
-  EACH_OF_8(use, 2) EACH_OF_8(use, 3) EACH_OF_8(use, 4) EACH_OF_8(use, 5) EACH_OF_8(use, 6) \
-      EACH_OF_8(use, 7) EACH_OF_8(use, 8)
+#define EACH_OF_16(use, n) EACH_OF_8(use, n##0) EACH_OF_8(use, n##1)
+#define EACH(use) EACH_OF_16(use, 1) EACH_OF_16(use, 2) EACH_OF_16(use, 3) EACH_OF_16(use, 4)
 #define DEFINE(n)               \
   KEEP void tiny##n(int slow) { \
     if (slow) spin(25);         \
