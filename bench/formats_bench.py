@@ -85,18 +85,25 @@ def small_imports(bench: Bench) -> None:
     print_table("stint report on 1 MB", ["Input", "ms"], rows)
 
 
-def exports(bench: Bench, folder: Path, trace: Path) -> None:
-    commands = {
-        name: Command([bench.stint, "export", trace, "--format", name], keep_output=False)
-        for name in ("chrome", "perfetto", "speedscope", "pprof", "callgrind", "folded")
-    }
+def exports(bench: Bench, orders: int, folder: Path, trace: Path) -> None:
+    """Each tool exports its own recording of every call that the same program makes."""
+    program = programs.build(bench, WORKLOADS["json"], "gcc", "stint")
+    bench.run(programs.recorded(bench, program, orders, options=["--timeline", "--time-all"]))
+
+    def export(source: Path, name: str) -> Command:
+        return Command([bench.stint, "export", source, "--format", name], keep_output=False)
+
+    formats = ("chrome", "perfetto", "speedscope", "pprof", "callgrind", "folded")
+    commands = {name: export(programs.recording(bench), name) for name in formats}
     dump = Command(["uftrace", "dump", "--chrome", "-d", folder], keep_output=False)
-    runs = bench.side_by_side({"uftrace": dump, **commands})
+    runs = bench.side_by_side({"uftrace": dump, "converted": export(trace, "chrome"), **commands})
     rows = [
         [name, median(runs[name]), bench.at_least(ratio(runs["uftrace"], runs[name]), 3)]
         for name in commands
     ]
-    title = "stint export against uftrace dump --chrome; stint's time includes parsing that JSON"
+    converted = [median(runs["converted"]), ratio(runs["uftrace"], runs["converted"])]
+    rows.append(["chrome, reading uftrace's JSON first", *converted])
+    title = "stint export against uftrace dump --chrome"
     print_table(title, ["Format", "Seconds", "Times as fast"], rows)
 
 
@@ -106,4 +113,4 @@ def run(bench: Bench) -> None:
     imports(bench, megabytes, recording[1] if recording else None)
     small_imports(bench)
     if recording:
-        exports(bench, *recording)
+        exports(bench, orders, *recording)

@@ -32,8 +32,7 @@ PHASE void phase_parse(const std::string& text, toml::table& table) { table = to
 PHASE void phase_print(const toml::table& table) {
   std::ostringstream out;
   out << table << toml::json_formatter(table) << toml::yaml_formatter(table);
-  // Not the text's length, which varies by a few bytes when two threads print at once.
-  checksum += out.str().empty() ? 0 : table["server"].as_array()->size();
+  checksum += out.str().size();
 }
 
 PHASE void phase_search(const std::string& text) {

@@ -39,7 +39,7 @@ PHASE void phase_sort(duk_context* engine) {
   evaluate(
       engine,
       "people.sort(function (a, b) { return a.pets[0] * 31 % 65537 - b.pets[0] * 31 % 65537; })"
-      "[0].age");
+      "[0].pets[0] % 65537"); /* The pivots are random, so ties end in any order. */
 }
 
 PHASE void phase_compile(duk_context* engine) {

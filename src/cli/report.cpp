@@ -1,7 +1,6 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <memory>
 
 #include "analysis/filter.h"
@@ -193,9 +192,7 @@ void report_slowest(const ReportRequest& request, const ReportOptions& options, 
 
 int run_report(const ReportRequest& request) {
   const ReportOptions options = requested_options(request);
-  if (std::error_code absent; std::filesystem::equivalent(request.file, request.output, absent)) {
-    throw Error("{}: the report would replace its own input", printable(request.output));
-  }
+  check_not_input(request.output, request.file);
   OutputFile out(request.output);
   if (request.slowest) {
     report_slowest(request, options, out);

@@ -1,4 +1,4 @@
-"""Scale and races. With STINT_STRESS=1 these run at full size, which takes a quarter of an hour."""
+"""Scale and races. With STINT_STRESS=1 these run at full size, which takes half an hour."""
 
 import os
 import random
