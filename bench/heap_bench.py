@@ -21,7 +21,7 @@ select count(distinct replace(lower(name), 'a', 'bb')) from t;"""
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     programs.add_choice(parser, "programs", NAMES, quick=["json", "threads"])
-    programs.add_choice(parser, "parts", PARTS, quick=PARTS)
+    programs.add_choice(parser, "heap_parts", PARTS, quick=PARTS)
 
 
 def command_for(bench: Bench, name: str, scale: float = 1) -> list[Argument]:
@@ -150,5 +150,5 @@ def counts(bench: Bench) -> None:
 
 def run(bench: Bench) -> None:
     parts = dict(zip(PARTS, [overhead, report, memory, counts]))
-    for name in programs.chosen(bench, "parts"):
+    for name in programs.chosen(bench, "heap_parts"):
         parts[name](bench)

@@ -28,7 +28,7 @@ PR_SET_CHILD_SUBREAPER = 36
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     programs.add_options(parser)
-    programs.add_choice(parser, "parts", PARTS, quick=PARTS)
+    programs.add_choice(parser, "timeline_parts", PARTS, quick=PARTS)
 
 
 def uftrace(*command: Argument) -> list[Argument]:
@@ -151,5 +151,5 @@ def window(bench: Bench) -> None:
 
 def run(bench: Bench) -> None:
     parts = {"cost": cost, "size": size, "server": server, "window": window}
-    for name in programs.chosen(bench, "parts"):
+    for name in programs.chosen(bench, "timeline_parts"):
         parts[name](bench)
