@@ -50,7 +50,9 @@ def add_choice(
             raise argparse.ArgumentTypeError(f"unknown: {', '.join(unknown)}")
         return names
 
-    parser.add_argument(f"--{name.replace('_', '-')}", type=parse, metavar="A,B", help=f"from {','.join(known)}")
+    parser.add_argument(
+        f"--{name.replace('_', '-')}", type=parse, metavar="A,B", help=f"from {','.join(known)}"
+    )
     parser.set_defaults(**{f"all_{name}": known, f"quick_{name}": quick})
 
 
