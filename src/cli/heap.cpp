@@ -2,13 +2,13 @@
 #include <memory>
 #include <optional>
 
-#include "analysis/heap_checks.h"
+#include "analysis/heap/checks.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "import/byte_stream.h"
-#include "report/heap_chart.h"
-#include "report/heap_data.h"
-#include "report/heap_text.h"
+#include "report/heap/chart.h"
+#include "report/heap/data.h"
+#include "report/heap/text.h"
 #include "support/error.h"
 #include "support/text.h"
 

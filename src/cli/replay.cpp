@@ -1,4 +1,4 @@
-#include "report/replay.h"
+#include "report/events/replay.h"
 
 #include <algorithm>
 #include <memory>

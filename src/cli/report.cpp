@@ -8,9 +8,9 @@
 #include "cli/exclusion_options.h"
 #include "cli/input.h"
 #include "cli/page.h"
-#include "report/data.h"
-#include "report/slowest.h"
-#include "report/text.h"
+#include "report/events/slowest.h"
+#include "report/profile/data.h"
+#include "report/profile/text.h"
 #include "support/error.h"
 #include "support/text.h"
 

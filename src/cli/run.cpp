@@ -11,7 +11,7 @@
 #include "record/launch.h"
 #include "record/output_names.h"
 #include "record/repeat.h"
-#include "report/text.h"
+#include "report/profile/text.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/thread_sum.h"
+#include "analysis/merge/thread_sum.h"
 #include "symbols/symbolizer.h"
 
 namespace stint {

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "analysis/flat.h"
-#include "analysis/profile_sum.h"
+#include "analysis/merge/profile_sum.h"
 #include "record/launch.h"
 #include "record/output_names.h"
 #include "store/profile_file.h"

@@ -1,6 +1,6 @@
 #include "import/chattymalloc.h"
 
-#include "analysis/heap_checks.h"
+#include "analysis/heap/checks.h"
 #include "fuzz/imported.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,6 +1,6 @@
 #include <absl/strings/ascii.h>
 
-#include "report/diff.h"
+#include "report/diff/diff.h"
 #include "report/html/flame_block.h"
 
 namespace stint {

@@ -5,7 +5,7 @@
 #include "analysis/tree.h"
 #include "report/html/flame_block.h"
 #include "report/html/views.h"
-#include "report/rows.h"
+#include "report/profile/rows.h"
 #include "support/text.h"
 
 namespace stint {

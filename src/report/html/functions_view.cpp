@@ -5,8 +5,8 @@
 #include "analysis/edges.h"
 #include "analysis/lines.h"
 #include "report/html/views.h"
-#include "report/source_text.h"
-#include "report/views.h"
+#include "report/profile/source_text.h"
+#include "report/profile/views.h"
 #include "support/cpp_names.h"
 #include "support/text.h"
 

@@ -14,7 +14,7 @@
 #include "analysis/log_histogram.h"
 #include "model/function.h"
 #include "model/warnings.h"
-#include "report/table.h"
+#include "report/table/table.h"
 #include "support/json_writer.h"
 
 namespace stint {

@@ -1,7 +1,7 @@
 #include "report/html/report.h"
 
-#include "report/header.h"
 #include "report/html/views.h"
+#include "report/profile/header.h"
 #include "support/text.h"
 
 namespace stint {

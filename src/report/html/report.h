@@ -3,9 +3,9 @@
 #include <optional>
 #include <string_view>
 
-#include "analysis/timeline_sketch.h"
+#include "analysis/events/timeline_sketch.h"
 #include "model/profile.h"
-#include "report/options.h"
+#include "report/profile/options.h"
 #include "support/output_file.h"
 
 namespace stint {

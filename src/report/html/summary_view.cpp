@@ -3,9 +3,9 @@
 #include "analysis/annotations.h"
 #include "analysis/findings.h"
 #include "analysis/lines.h"
-#include "report/header.h"
 #include "report/html/views.h"
-#include "report/views.h"
+#include "report/profile/header.h"
+#include "report/profile/views.h"
 #include "support/cpp_names.h"
 #include "support/text.h"
 

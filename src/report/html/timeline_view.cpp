@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "report/html/views.h"
-#include "report/rows.h"
+#include "report/profile/rows.h"
 #include "support/text.h"
 
 namespace stint {

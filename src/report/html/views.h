@@ -1,11 +1,11 @@
 // The views of a profile's page.
 #pragma once
 
-#include "analysis/heap_owners.h"
-#include "analysis/timeline_sketch.h"
-#include "report/heap_tables.h"
+#include "analysis/events/timeline_sketch.h"
+#include "analysis/heap/owners.h"
+#include "report/heap/tables.h"
 #include "report/html/page.h"
-#include "report/section.h"
+#include "report/profile/section.h"
 
 namespace stint {
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <random>
 
+#include "analysis/events/timeline_sketch.h"
 #include "analysis/flame.h"
-#include "analysis/timeline_sketch.h"
 #include "model/path_index.h"
 
 namespace stint {

@@ -1,12 +1,12 @@
-#include "analysis/diff.h"
+#include "analysis/diff/diff.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "analysis/gate.h"
-#include "analysis/matching.h"
-#include "analysis/profile_sum.h"
+#include "analysis/diff/gate.h"
+#include "analysis/diff/matching.h"
+#include "analysis/merge/profile_sum.h"
 
 namespace stint {
 namespace {

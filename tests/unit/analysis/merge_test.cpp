@@ -1,4 +1,4 @@
-#include "analysis/merge.h"
+#include "analysis/merge/merge.h"
 
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>

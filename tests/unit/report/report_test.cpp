@@ -4,10 +4,10 @@
 #include <fstream>
 #include <sstream>
 
-#include "report/data.h"
-#include "report/table.h"
-#include "report/text.h"
-#include "report/tree_guides.h"
+#include "report/profile/data.h"
+#include "report/profile/text.h"
+#include "report/profile/tree_guides.h"
+#include "report/table/table.h"
 #include "support/text.h"
 #include "unit/random_profile.h"
 #include "unit/report/example.h"

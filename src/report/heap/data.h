@@ -1,0 +1,20 @@
+// The heap for programs to read.
+#pragma once
+
+#include <cstdint>
+
+#include "report/heap/tables.h"
+#include "support/output_file.h"
+
+namespace stint {
+
+void write_heap_json(const HeapView& view, OutputFile& out);
+
+// Each is a table of its own.
+enum class HeapPart : std::uint8_t { sites, calls, sizes, latency, history, findings };
+void write_heap_csv(const HeapView& view, HeapPart part, OutputFile& out);
+
+// A line for each event, in chattymalloc's text format. Returns what could not be read.
+std::vector<Warning> write_heap_events(const Heap& heap, OutputFile& out);
+
+}  // namespace stint

@@ -1,0 +1,41 @@
+// What the text, JSON and CSV reports of the heap have in common.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "analysis/heap/sites.h"
+#include "analysis/heap/sizes.h"
+#include "model/profile.h"
+#include "report/table/scale.h"
+#include "report/table/table.h"
+
+namespace stint {
+
+// A profile that has a heap. Tables point into it. Sums are shown as means over the runs.
+struct HeapView {
+  HeapView(const Profile& source, std::span<const std::string> suppressions);
+
+  const Profile& profile;
+  const Heap& heap;
+  Scale scale;
+  std::vector<Leftover> leftovers;  // By site.
+
+  HeapAmounts sum_of(Leftover leftover) const;
+  // The time in all functions; unknown if no call was timed.
+  Cell allocator_time() const;
+  std::uint64_t calls() const;
+};
+
+// The figures of each site, the most bytes allocated first. `order` receives their indexes.
+Table heap_sites_table(const HeapView& view, std::vector<std::size_t>& order);
+Table heap_calls_table(const HeapView& view);
+Table heap_latency_table(const HeapView& view);
+Table heap_processes_table(const HeapView& view);
+Table heap_history_table(const HeapView& view);
+// A row for each top size, threshold and bin of each histogram.
+Table heap_sizes_table(const HeapView& view);
+
+}  // namespace stint

@@ -1,0 +1,146 @@
+// Each function's running time, by inlined function and source line.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "analysis/lines.h"
+#include "report/profile/source_text.h"
+#include "report/profile/views.h"
+#include "support/error.h"
+
+namespace stint {
+namespace {
+
+// People get the lines that hold all but a sliver of a function, unless they lift the limit.
+constexpr std::uint64_t kSliver = 50;
+constexpr std::uint64_t kFewestSamples = 2;
+
+// A function, one of its parts, or a line of that part. Programs get only the lines.
+struct LineEntry {
+  FunctionId function = 0;
+  double time = 0;
+  double uncertainty = 0;
+  std::uint64_t samples = 0;
+  std::string_view inlined = {};
+  SampledLine line = {};
+  std::string label = {};
+  std::string_view guide = {};
+  std::string source = {};
+};
+
+std::string place_label(const SampledLine& line) {
+  if (line.file.empty()) return "(no line information)";
+  const std::string_view name = line.file.substr(line.file.rfind('/') + 1);
+  return line.line == 0 ? std::string(name) : fmt::format("{}:{}", name, line.line);
+}
+
+class LineEntries {
+ public:
+  LineEntries(const Section& section, std::vector<Warning>& warnings)
+      : section_(section), source_(section.profile.date, warnings) {}
+
+  void add(const Row& function, const FunctionLines& split) {
+    const bool for_people = section_.options.for_people;
+    const bool cut = for_people && section_.options.limit != kNoLimit;
+    const std::uint64_t fewest = cut ? std::max(split.samples / kSliver, kFewestSamples) : 0;
+    if (for_people) {
+      LineEntry& heading = add_entry(function, split, split.samples);
+      heading.label = section_.function(function.function).name;
+    }
+    for (const CodePart& part : split.parts) {
+      if (part.samples < fewest && &part != split.parts.data()) break;
+      const bool nested = split.parts.size() > 1 || !part.inlined.empty();
+      if (for_people && nested) {
+        LineEntry& entry = add_entry(function, split, part.samples);
+        entry.label = part.inlined.empty() ? "its own code" : part.inlined;
+        entry.guide = part.inlined.empty() ? "  " : "  inlined ";
+      }
+      for (const SampledLine& line : part.lines) {
+        if (line.samples < fewest && &line != part.lines.data()) break;
+        LineEntry& entry = add_entry(function, split, line.samples);
+        entry.inlined = part.inlined;
+        entry.line = line;
+        entry.label = place_label(line);
+        entry.guide = nested ? "    " : "  ";
+        entry.source = source_.line(line.file, line.line);
+      }
+    }
+  }
+
+  std::vector<LineEntry> take() { return std::move(entries_); }
+
+ private:
+  LineEntry& add_entry(const Row& function, const FunctionLines& split, std::uint64_t samples) {
+    const Figures& figures = *function.figures;
+    const auto running = static_cast<double>(figures.self - figures.all_waiting());
+    const double part = static_cast<double>(samples) / static_cast<double>(split.samples);
+    const double of_self =
+        figures.self > 0 ? part * running / static_cast<double>(figures.self) : 0;
+    const double variance = figures.self_variance * of_self * of_self +
+                            sampling_variance(running * part, samples, split.samples);
+    return entries_.emplace_back(
+        LineEntry{function.function, running * part, margin_of(variance), samples});
+  }
+
+  const Section& section_;
+  SourceText source_;
+  std::vector<LineEntry> entries_;
+};
+
+std::vector<LineEntry> line_entries(const Section& section, std::vector<Warning>& warnings,
+                                    Listing& listing) {
+  const auto splits = lines_by_function(section.profile);
+  std::vector<Row> functions;
+  for (const FlatRow& row : section.flat) {
+    if (section.lists(row.function) && splits.contains(row.function)) {
+      functions.push_back(Row::of(row));
+    }
+  }
+  sort_rows(functions, section, Order::running);
+  cut_to_limit(functions, section, listing);
+  LineEntries entries(section, warnings);
+  for (const Row& function : functions) entries.add(function, splits.at(function.function));
+  return entries.take();
+}
+
+Cell text_if_any(std::string_view text) { return text.empty() ? Cell{} : Cell{text}; }
+
+}  // namespace
+
+Listing lines_listing(const Section& section, std::vector<Warning>& warnings) {
+  Listing listing;
+  const auto entries =
+      std::make_shared<std::vector<LineEntry>>(line_entries(section, warnings, listing));
+  Table& table = listing.table;
+  table.rows = entries->size();
+  table.is_strong = [entries](std::size_t row) { return (*entries)[row].guide.empty(); };
+  table.starts_group = table.is_strong;
+  const auto add = [&](const char* key, const char* heading, Format format, bool shown, auto cell) {
+    table.columns.push_back(column_of(entries, key, heading, format, cell));
+    table.columns.back().shown = shown;
+  };
+  using Entry = const LineEntry&;
+  add("name", "Function", Format::name, false,
+      [&section](Entry at) { return text_if_any(section.function(at.function).name); });
+  add("inlined", "Inlined", Format::name, false, [](Entry at) { return text_if_any(at.inlined); });
+  add("file", "File", Format::text, false, [](Entry at) { return text_if_any(at.line.file); });
+  add("line", "Line", Format::identifier, false,
+      [](Entry at) { return at.line.line == 0 ? Cell{} : Cell{std::uint64_t{at.line.line}}; });
+  add("self", "Running", section.scale.format(), true,
+      [&section](Entry at) { return section.scale.rounded_cost(at.time, Quality::estimate); });
+  add("", "", Format::margin, true,
+      [](Entry at) { return at.uncertainty > 0 ? percent_cell(at.uncertainty, at.time) : Cell{}; });
+  table.columns.back().expendable = 1;
+  add("self_uncertainty", "Margin", section.scale.format(), false,
+      [&section](Entry at) { return section.scale.rounded_cost(at.uncertainty); });
+  add("self_percent", "Share", Format::percent, true,
+      [&section](Entry at) { return percent_cell(at.time, static_cast<double>(section.whole)); });
+  add("samples", "Samples", Format::number, false,
+      [&section](Entry at) { return section.scale.count(at.samples); });
+  add("", "Where", Format::name, true,
+      [](Entry at) { return Cell{.value = std::string_view(at.label), .guide = at.guide}; });
+  add("source", "Source", Format::prose, true, [](Entry at) { return text_if_any(at.source); });
+  return listing;
+}
+
+}  // namespace stint
