@@ -5,18 +5,22 @@ also define `add_options(parser)`. bench/run finds it by its name.
 """
 
 import argparse
+import ctypes
 import os
+import resource
 import shlex
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 MEGABYTE = 1e6
+PR_SET_CHILD_SUBREAPER = 36
 
 Argument = str | int | Path
 
@@ -42,6 +46,7 @@ class Command:
     environment: Mapping[str, str] = field(default_factory=dict)
     keep_output: bool = True  # False discards standard output, for commands that print a lot.
     clean_up: Callable[[], object] = lambda: None  # Follows each run, and is not timed.
+    with_orphans: bool = False  # Adds the CPU time and memory of those, such as stint's collector.
 
 
 Measure = Callable[[Run], float]
@@ -87,6 +92,20 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
         print("| " + " | ".join(map(str.ljust, line, widths)) + " |", flush=True)
 
 
+@contextmanager
+def adopted_orphans() -> Iterator[list[resource.struct_rusage]]:
+    """Gives a list that afterwards holds what each has used. No other child may be running."""
+    usages: list[resource.struct_rusage] = []
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    try:
+        yield usages
+    finally:
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 0)
+        with suppress(ChildProcessError):
+            while True:
+                usages.append(os.wait4(-1, 0)[2])
+
+
 @dataclass
 class Bench:
     stint: Path
@@ -99,6 +118,17 @@ class Bench:
         """Runs a command, which must succeed."""
         if not isinstance(command, Command):
             command = Command(command)
+        if not command.with_orphans:
+            return self._run_child(command)
+        with adopted_orphans() as orphans:
+            run = self._run_child(command)
+        return replace(
+            run,
+            cpu=run.cpu + sum(usage.ru_utime + usage.ru_stime for usage in orphans),
+            peak_bytes=run.peak_bytes + 1024 * sum(usage.ru_maxrss for usage in orphans),
+        )
+
+    def _run_child(self, command: Command) -> Run:
         arguments = list(map(str, command.arguments))
         with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile(
             "r+", errors="replace"

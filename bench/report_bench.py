@@ -26,8 +26,12 @@ def write_stacks(path: Path, paths: int) -> None:
         out.writelines(f"{stack} {chance.randrange(1, 1000)}\n" for stack in stacks)
 
 
+def folded_stacks(bench: Bench, paths: int) -> Path:
+    return bench.cached(f"report{paths}.folded", lambda path: write_stacks(path, paths))
+
+
 def compare(bench: Bench, paths: int) -> list[list[object]]:
-    folded = bench.cached(f"report{paths}.folded", lambda path: write_stacks(path, paths))
+    folded = folded_stacks(bench, paths)
     bench.run([bench.stint, "merge", folded, "-o", "stacks.stint"])
     bench.run([bench.stint, "export", folded, "--format", "pprof", "-o", "stacks.pb.gz"])
     rows: list[list[object]] = []

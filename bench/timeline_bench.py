@@ -1,11 +1,8 @@
 """What a timeline costs to record, store and read, and what a flight recorder costs a server."""
 
 import argparse
-import ctypes
 import json
-import os
 import shutil
-from collections.abc import Sequence
 
 import programs
 from harness import (
@@ -21,9 +18,9 @@ from harness import (
 )
 
 EVERY_CALL = ["--timeline", "--time-all"]
+UFTRACE = ["uftrace", "record", "--no-libcall", "--no-event", "-d"]
 PARTS = ["cost", "size", "server", "window"]
 STEPS = 5_000_000  # As in call_cost.c.
-PR_SET_CHILD_SUBREAPER = 36
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -32,19 +29,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def uftrace(*command: Argument) -> list[Argument]:
-    return ["uftrace", "record", "--no-libcall", "--no-event", "-d", "uftrace.data", *command]
-
-
-def whole_cpu(bench: Bench, command: Sequence[Argument]) -> float:
-    """With that of the collector, which is nobody's child until this process adopts it."""
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
-    used = bench.run(command).cpu
-    try:
-        while True:
-            usage = os.wait4(-1, 0)[2]
-            used += usage.ru_utime + usage.ru_stime
-    except ChildProcessError:
-        return used
+    return [*UFTRACE, "uftrace.data", *command]
 
 
 def recorded_calls(bench: Bench) -> int:
@@ -76,7 +61,7 @@ def cost(bench: Bench) -> None:
         floor, untimed = (median(runs[name], first_number) for name in ("clock", "plain"))
         times = ratio(runs["stint"], runs["clock"], first_number) - untimed / floor
         used, peer = (
-            min(whole_cpu(bench, command) for _ in range(3)) * 1e9 / STEPS
+            min(bench.run(Command(command, with_orphans=True)).cpu for _ in range(3)) * 1e9 / STEPS
             for command in (ours, uftrace(pg))
         )
         recorded_calls(bench)
