@@ -5,6 +5,11 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow)
 
+set(STINT_CPU ${CMAKE_SYSTEM_PROCESSOR})
+if(NOT STINT_CPU MATCHES "^(x86_64|aarch64)$")
+  message(FATAL_ERROR "stint runs on x86-64 and aarch64, not on ${STINT_CPU}")
+endif()
+
 option(STINT_WERROR "Treat warnings as errors" OFF)
 if(STINT_WERROR)
   add_compile_options(-Werror)

@@ -9,16 +9,41 @@ namespace stint::raw {
 
 inline constexpr std::uint64_t kNsPerSecond = 1'000'000'000;
 
+#if defined(__x86_64__)
+
 [[gnu::always_inline]] inline Ticks read_cycle_counter() { return __builtin_ia32_rdtsc(); }
+
+// Keeps a reading of the counter in order with the instructions on the other side.
+[[gnu::always_inline]] inline void clock_barrier() { asm volatile("lfence" ::: "memory"); }
+
+#else
+
+[[gnu::always_inline]] inline std::uint64_t counter_frequency() {
+  std::uint64_t hertz = 0;
+  asm("mrs %0, cntfrq_el0" : "=r"(hertz));
+  return hertz;
+}
+
+// Arm's counter may run at only 25 MHz. It is scaled to between 1 and 2 GHz, since a hook's mean
+// cost is kept in whole ticks.
+[[gnu::always_inline]] inline Ticks read_cycle_counter() {
+  Ticks count = 0;
+  asm volatile("mrs %0, cntvct_el0" : "=r"(count));
+  return count << (__builtin_clzll(counter_frequency()) - 33);
+}
+
+[[gnu::always_inline]] inline void clock_barrier() { asm volatile("dsb ishld; isb" ::: "memory"); }
+
+#endif
 
 // Waits for the instructions before it, so that times agree with what threads saw of each other.
 [[gnu::always_inline]] inline Ticks read_cycle_counter_in_order() {
-  asm volatile("lfence" ::: "memory");
+  clock_barrier();
   return read_cycle_counter();
 }
 
 // Keeps later loads from running ahead of a reading.
-inline void finish_reading_clock() { asm volatile("lfence" ::: "memory"); }
+inline void finish_reading_clock() { clock_barrier(); }
 
 constexpr std::uint64_t nanoseconds(const timespec& time) {
   return static_cast<std::uint64_t>(time.tv_sec) * kNsPerSecond + time.tv_nsec;

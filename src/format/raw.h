@@ -131,6 +131,7 @@ enum class BlockKind : std::uint32_t {
   histograms,
   gauges,
   events,     // The EventRing of events.h.
+  padding,    // Nothing: the next block starts on a new page.
   heap = 32,  // One record of heap_log.h.
 };
 

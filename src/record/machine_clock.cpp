@@ -1,6 +1,8 @@
 #include "record/machine_clock.h"
 
+#if defined(__x86_64__)
 #include <cpuid.h>
+#endif
 
 #include <algorithm>
 #include <fstream>
@@ -16,6 +18,9 @@ namespace {
 constexpr std::uint64_t kRateIntervalNs = 1'000'000;
 constexpr int kPairingAttempts = 16;
 
+#if defined(__x86_64__)
+constexpr const char* kCounterName = "tsc";
+
 bool has_invariant_cycle_counter() {
   constexpr unsigned kPowerManagementLeaf = 0x80000007;
   constexpr unsigned kInvariantTscBit = 1U << 8;
@@ -24,12 +29,20 @@ bool has_invariant_cycle_counter() {
   return __get_cpuid(kPowerManagementLeaf, &unused, &unused, &unused, &features) != 0 &&
          (features & kInvariantTscBit) != 0;
 }
+#else
+constexpr const char* kCounterName = "arch_sys_counter";
+
+// Its rate is always steady, but firmware may fail to state it.
+bool has_invariant_cycle_counter() {
+  return raw::counter_frequency() >= 1'000'000 && raw::counter_frequency() <= 2'000'000'000;
+}
+#endif
 
 // The kernel withdraws the counter from this list when it sees processors disagree.
 bool kernel_offers_cycle_counter() {
   std::ifstream sources("/sys/devices/system/clocksource/clocksource0/available_clocksource");
   const std::istream_iterator<std::string> end;
-  return std::find(std::istream_iterator<std::string>(sources), end, "tsc") != end;
+  return std::find(std::istream_iterator<std::string>(sources), end, kCounterName) != end;
 }
 
 struct ClockPair {

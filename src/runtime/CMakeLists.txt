@@ -1,11 +1,12 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp timeline/*.cpp x86_64/*.cpp x86_64/*.S)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp timeline/*.cpp ${STINT_CPU}/*.cpp ${STINT_CPU}/*.S)
 add_library(stint_runtime_objects OBJECT ${sources})
 stint_guest(stint_runtime_objects)
-# Hooks run while arguments and results are in vector registers, so the runtime never uses those.
-target_compile_options(stint_runtime_objects PUBLIC
-  -mgeneral-regs-only -ftls-model=initial-exec -fno-plt -fno-builtin -fcf-protection=none
-  $<$<CXX_COMPILER_ID:Clang>:-mx87> # Or it cannot read the C++ library's headers.
-)
+target_compile_options(stint_runtime_objects PUBLIC -ftls-model=initial-exec -fno-plt -fno-builtin)
+if(STINT_CPU STREQUAL x86_64)
+  # Sleds call hooks while arguments and results are in vector registers, so those are never used.
+  target_compile_options(stint_runtime_objects PUBLIC -mgeneral-regs-only -fcf-protection=none
+    $<$<CXX_COMPILER_ID:Clang>:-mx87>) # Or it cannot read the C++ library's headers.
+endif()
 
 # stint_preload_library(NAME [SOURCE...]) builds lib/stint/libNAME.so from the runtime and SOURCEs.
 function(stint_preload_library name)
@@ -33,13 +34,14 @@ endif()
 add_library(stint_static_linking OBJECT linking/static.cpp)
 stint_guest(stint_static_linking)
 target_link_libraries(stint_static_linking PRIVATE stint_runtime_objects)
-find_program(STINT_GNU_LD ld.bfd REQUIRED)
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-prog-name=ld.bfd
+  OUTPUT_VARIABLE gnu_ld OUTPUT_STRIP_TRAILING_WHITESPACE)
 set(objects $<TARGET_OBJECTS:stint_runtime_objects> $<TARGET_OBJECTS:stint_unwind>
             $<TARGET_OBJECTS:stint_static_linking>)
 set(static_runtime ${STINT_LIB_DIR}/static_runtime)
 add_custom_command(OUTPUT ${static_runtime}.o ${static_runtime}.flags
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${static_runtime} "-DOBJECTS=${objects}"
-          -DPRELOADED=$<TARGET_FILE:stint_runtime> -DCC=${CMAKE_C_COMPILER} -DLD=${STINT_GNU_LD}
+          -DPRELOADED=$<TARGET_FILE:stint_runtime> -DCC=${CMAKE_C_COMPILER} -DLD=${gnu_ld}
           -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY}
           -P ${CMAKE_CURRENT_SOURCE_DIR}/linking/static.cmake
   DEPENDS stint_runtime stint_static_linking ${objects}

@@ -1,6 +1,7 @@
 #include "runtime/arena.h"
 
 #include <fcntl.h>
+#include <sys/auxv.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -31,6 +32,7 @@ raw::Image stand_in;
 Segment* segment;
 Segment* inherited_segments;
 std::size_t file_bytes;
+std::size_t page_bytes;
 bool arena_is_full;
 
 bool add_segment(long address, std::size_t offset, std::size_t bytes) {
@@ -42,21 +44,34 @@ bool add_segment(long address, std::size_t offset, std::size_t bytes) {
   return true;
 }
 
-// The address at which the next `bytes` of the file are mapped, or 0.
-Address map_next(std::size_t bytes) {
-  const std::size_t offset = image->used_bytes;
-  if (offset + bytes > file_bytes) return 0;
-  // A page is always left over, because the next segment grows out of it.
-  if (offset + bytes + kPageBytes > segment->offset + segment->bytes) {
-    const std::size_t page = offset / kPageBytes * kPageBytes;
-    const std::size_t size = std::max(std::min(segment->bytes * 2, kLargestSegmentBytes),
-                                      round_up(bytes, kPageBytes) + 2 * kPageBytes);
-    // An old size of 0 asks for a second mapping of the same file, which needs no descriptor.
-    const long address =
-        system_call(SYS_mremap, segment->address + page - segment->offset, 0, size, MREMAP_MAYMOVE);
-    if (!add_segment(address, page, size)) return 0;
+Address end_of_blocks() { return segment->address + image->used_bytes - segment->offset; }
+
+void* place_block(raw::Block header, std::size_t reserved_bytes) {
+  const std::size_t used_bytes = image->used_bytes + sizeof(header) + header.bytes;
+  if (used_bytes > file_bytes || !reserve_arena(end_of_blocks(), sizeof(header) + reserved_bytes)) {
+    return nullptr;
   }
-  return segment->address + offset - segment->offset;
+  auto* block = reinterpret_cast<raw::Block*>(end_of_blocks());
+  header.first_record = address_of(block + 1);
+  *block = header;
+  publish(image->used_bytes, used_bytes);
+  return block + 1;
+}
+
+// A page of each segment is left over. The next grows out of it, and so needs no descriptor.
+bool map_next(std::size_t bytes) {
+  constexpr std::size_t kLeastPadding = 2 * sizeof(raw::Block);
+  const std::size_t segment_end = segment->offset + segment->bytes;
+  if (image->used_bytes + bytes + kLeastPadding + page_bytes <= segment_end) return true;
+  const std::size_t start = round_up(image->used_bytes + kLeastPadding, page_bytes);
+  const std::size_t padding = start - image->used_bytes - sizeof(raw::Block);
+  if (place_block({raw::BlockKind::padding, 1, padding, 0, 0}, 0) == nullptr) return false;
+  const std::size_t size = std::max(std::min(segment->bytes * 2, kLargestSegmentBytes),
+                                    round_up(bytes + kLeastPadding, page_bytes) + page_bytes);
+  segment->bytes = start - segment->offset;
+  return add_segment(
+      system_call(SYS_mremap, end_of_blocks(), segment_end - start, size, MREMAP_MAYMOVE), start,
+      size);
 }
 
 long map_new_file(const char* path) {
@@ -88,6 +103,7 @@ bool open_arena(std::string_view folder, raw::Ticks start) {
   PathBuilder path;
   path << folder << "/" << pid << "-" << start << raw::kImageSuffix;
 
+  page_bytes = getauxval(AT_PAGESZ);
   inherited_segments = segment;
   segment = nullptr;
   if (!add_segment(map_new_file(path.c_str()), 0, kFirstSegmentBytes) ||
@@ -105,7 +121,7 @@ bool open_arena(std::string_view folder, raw::Ticks start) {
   image->parent_pid = static_cast<std::int32_t>(system_call(SYS_getppid));
   image->used_bytes = raw::kHeaderBytes;
   image->start = start;
-  std::atomic_signal_fence(std::memory_order_release);
+  std::atomic_thread_fence(std::memory_order_release);
   image->magic = raw::kImageMagic;
   return true;
 }
@@ -117,13 +133,13 @@ void release_inherited_arena() {
 }
 
 bool reserve_arena(Address begin, std::size_t bytes) {
-  const Address first_page = begin / kPageBytes * kPageBytes;
+  const Address first_page = begin / page_bytes * page_bytes;
   const long result =
       system_call(SYS_madvise, first_page, begin + bytes - first_page, MADV_POPULATE_WRITE);
   if (result != -EINVAL) return result == 0;
 
   // Before Linux 5.14. Where the kernel reads a page that it cannot supply, it returns an error.
-  for (Address page = first_page; page < begin + bytes; page += kPageBytes) {
+  for (Address page = first_page; page < begin + bytes; page += page_bytes) {
     if (!is_readable(page)) return false;
   }
   return true;
@@ -134,13 +150,11 @@ void* append_block(raw::BlockKind kind, const void* owner, std::size_t record_by
   bytes = round_up(bytes, sizeof(raw::Block));
   if (!arena_is_full) {
     const Lock lock;
-    const Address address = map_next(sizeof(raw::Block) + bytes);
-    if (address != 0 && reserve_arena(address, sizeof(raw::Block) + reserved_bytes)) {
-      auto* block = reinterpret_cast<raw::Block*>(address);
-      *block = {kind, static_cast<std::uint32_t>(record_bytes), bytes, address_of(block + 1),
-                address_of(owner)};
-      publish(image->used_bytes, image->used_bytes + sizeof(raw::Block) + bytes);
-      return block + 1;
+    const raw::Block header{kind, static_cast<std::uint32_t>(record_bytes), bytes, 0,
+                            address_of(owner)};
+    // Another thread may have failed to map a segment meanwhile.
+    if (!arena_is_full && map_next(sizeof(header) + bytes)) {
+      if (void* first = place_block(header, reserved_bytes)) return first;
     }
     arena_is_full = true;
   }

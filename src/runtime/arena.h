@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "format/raw.h"
-#include "runtime/x86_64/cpu.h"
+#include "runtime/cpu.h"
 
 namespace stint::runtime {
 

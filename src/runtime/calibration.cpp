@@ -29,7 +29,7 @@ constexpr std::size_t kCalibrationFrames = 2;
   const stint_calls_* volatile calls = &scope_calls();  // Programs call through a pointer too.
   for (unsigned call = 0; call < kCallsPerBatch; ++call) {
     if (hook == raw::HookKind::sled) {
-      stint_empty_function();
+      if constexpr (kHasSleds) stint_empty_function();
     } else if (hook == raw::HookKind::compiler_call) {
       empty_function_with_compiler_hooks();
     } else {

@@ -151,14 +151,14 @@ STINT_EXEC_LIST(execlp, libc_execvpe, false)
 STINT_EXPORT int posix_spawn(pid_t* child, const char* path,
                              const posix_spawn_file_actions_t* actions,
                              const posix_spawnattr_t* attributes, Words words, Words environment) {
-  static NextSymbol<Spawn> next{"posix_spawn", "GLIBC_2.15"};
+  static NextSymbol<Spawn> next{"posix_spawn", kSpawnVersion};
   return spawn(next, child, environment, path, actions, attributes, words);
 }
 
 STINT_EXPORT int posix_spawnp(pid_t* child, const char* file,
                               const posix_spawn_file_actions_t* actions,
                               const posix_spawnattr_t* attributes, Words words, Words environment) {
-  static NextSymbol<Spawn> next{"posix_spawnp", "GLIBC_2.15"};
+  static NextSymbol<Spawn> next{"posix_spawnp", kSpawnVersion};
   return spawn(next, child, environment, file, actions, attributes, words);
 }
 

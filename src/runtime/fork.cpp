@@ -168,7 +168,10 @@ long stint_syscall(long number, long a, long b, long c, long d, long e, long f) 
   if (number == SYS_rt_sigprocmask && b != 0 && is_recording())
     return set_mask_but_sampler(a, b, c, d);
   const auto copies_memory = [](std::uint64_t flags) { return (flags & CLONE_VM) == 0; };
-  if (number == SYS_fork || (number == SYS_clone && copies_memory(a) && b == 0) ||
+#ifdef SYS_fork
+  if (number == SYS_fork) return fork_by_system_call(number, a, b, c, d, e);
+#endif
+  if ((number == SYS_clone && copies_memory(a) && b == 0) ||
       (number == SYS_clone3 && is_readable(a) && copies_memory(word_at(a)))) {
     return fork_by_system_call(number, a, b, c, d, e);
   }

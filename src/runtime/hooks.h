@@ -1,17 +1,24 @@
-// What instrumented functions call as they start and end.
+// What all kinds of hook have in common as a call starts.
 #pragma once
-
-#include <array>
-#include <cstdint>
 
 #include "format/raw.h"
 #include "runtime/frames.h"
 
 namespace stint::runtime {
 
-// Values for Thread::hooks.
-std::array<std::uint64_t, 3> recording_hooks();
-std::array<std::uint64_t, 3> idle_hooks();
+// Demotion waits until no thread has a call open. A call that slips in meanwhile sees the gate,
+// because it looks only after it has counted itself as open.
+[[gnu::always_inline]] inline bool confirm_or_only_count(Thread& thread, Node* node) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  Site& site = node->site_state();
+  if (*site.gate == 0) [[likely]] {
+    ++node->calls;
+    return true;
+  }
+  pop_frame(thread);
+  ++site.untimed;
+  return false;
+}
 
 // Whether a frame for `slot` goes straight on top: nothing has died, and nothing stands between.
 [[gnu::always_inline]] inline bool is_plain_call(const Thread& thread, Address slot,
@@ -33,12 +40,3 @@ bool open_counted_frame(Thread& thread, Site& site, Node* node, Address slot, Ad
 STINT_SLOW_PATH void count_while_busy(Thread& thread, Key key, raw::HookKind hook);
 
 }  // namespace stint::runtime
-
-// In x86_64/entry_points.S.
-extern "C" {
-[[gnu::visibility("hidden")]] void stint_return_hook();
-[[gnu::visibility("hidden")]] void stint_logged_return_hook();
-[[gnu::visibility("hidden")]] void stint_tail_call_hook();
-[[gnu::visibility("hidden")]] void stint_idle_hook();
-[[gnu::visibility("hidden")]] void stint_empty_function();
-}

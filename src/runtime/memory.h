@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "runtime/x86_64/cpu.h"
+#include "runtime/cpu.h"
 
 namespace stint::runtime {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "format/raw.h"
-#include "runtime/x86_64/sleds.h"
+#include "runtime/sleds.h"
 #include "unwind/eh_frame.h"
 
 struct link_map;

@@ -1,6 +1,5 @@
 #include "runtime/sandbox.h"
 
-#include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
@@ -18,12 +17,15 @@ namespace {
 
 // What hooks, samples, new threads and an exit need.
 constexpr auto kRuntimeSystemCalls = std::to_array<std::uint32_t>({
-    SYS_arch_prctl,   SYS_clock_gettime,  SYS_close,         SYS_flock,       SYS_ftruncate,
-    SYS_futex,        SYS_getpid,         SYS_getppid,       SYS_getrlimit,   SYS_getrusage,
-    SYS_gettid,       SYS_madvise,        SYS_mmap,          SYS_mprotect,    SYS_mremap,
-    SYS_munmap,       SYS_newfstatat,     SYS_openat,        SYS_prctl,       SYS_read,
-    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn,  SYS_sigaltstack, SYS_tgkill,
-    SYS_timer_create, SYS_timer_delete,   SYS_timer_settime,
+#ifdef SYS_arch_prctl
+    SYS_arch_prctl,
+#endif
+    SYS_clock_gettime,  SYS_close,         SYS_flock,       SYS_ftruncate, SYS_futex,
+    SYS_getpid,         SYS_getppid,       SYS_getrlimit,   SYS_getrusage, SYS_gettid,
+    SYS_madvise,        SYS_mmap,          SYS_mprotect,    SYS_mremap,    SYS_munmap,
+    SYS_newfstatat,     SYS_openat,        SYS_prctl,       SYS_read,      SYS_rt_sigaction,
+    SYS_rt_sigprocmask, SYS_rt_sigreturn,  SYS_sigaltstack, SYS_tgkill,    SYS_timer_create,
+    SYS_timer_delete,   SYS_timer_settime,
 });
 
 // What the filter's accumulator holds when it reaches an instruction.
@@ -37,7 +39,7 @@ Loaded loaded_by(const sock_filter& load) {
 
 std::optional<bool> is_taken(const sock_filter& jump, Loaded loaded, std::uint32_t number) {
   if (loaded == Loaded::unknown || BPF_SRC(jump.code) != BPF_K) return std::nullopt;
-  const std::uint32_t value = loaded == Loaded::number ? number : AUDIT_ARCH_X86_64;
+  const std::uint32_t value = loaded == Loaded::number ? number : kAuditArchitecture;
   if (BPF_OP(jump.code) == BPF_JEQ) return value == jump.k;
   if (BPF_OP(jump.code) == BPF_JGT) return value > jump.k;
   return BPF_OP(jump.code) == BPF_JGE ? value >= jump.k : (value & jump.k) != 0;

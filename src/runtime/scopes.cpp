@@ -126,17 +126,14 @@ void note_mark(const char* name, int is_literal) {
 }
 
 // Counters arrive by an ordinary call, so here alone the runtime may use floating point.
-[[gnu::target("sse2"), gnu::noinline]] void add_to_gauge(raw::Gauge& gauge, const double& value) {
-  // The program may trap floating-point exceptions, or test their flags.
-  static constexpr unsigned kAllMasked = 0x1f80;
-  unsigned programs_state = 0;
-  asm volatile("stmxcsr %0; ldmxcsr %1" : "=m"(programs_state) : "m"(kAllMasked) : "memory");
+[[gnu::noinline]] STINT_USES_FLOATING_POINT void add_to_gauge(raw::Gauge& gauge,
+                                                              const double& value) {
+  const QuietFloatingPoint quiet;
   if (gauge.count == 0 || value < gauge.minimum) gauge.minimum = value;
   if (gauge.count == 0 || value > gauge.maximum) gauge.maximum = value;
   gauge.sum = gauge.count == 0 ? value : gauge.sum + value;
   gauge.last = value;
   ++gauge.count;
-  asm volatile("ldmxcsr %0" : : "m"(programs_state) : "memory");
 }
 
 [[gnu::noinline]] void note_counter_value(const char* name, int is_literal, const double& value) {
@@ -152,7 +149,7 @@ void note_mark(const char* name, int is_literal) {
   });
 }
 
-[[gnu::target("sse2")]] void note_counter(const char* name, int is_literal, double value) {
+STINT_USES_FLOATING_POINT void note_counter(const char* name, int is_literal, double value) {
   note_counter_value(name, is_literal, value);
 }
 

@@ -5,7 +5,7 @@
 
 #include "format/clock.h"
 #include "format/raw.h"
-#include "runtime/x86_64/cpu.h"
+#include "runtime/cpu.h"
 
 namespace stint::runtime {
 

@@ -10,6 +10,8 @@ namespace {
 
 // Stands for all code outside any module, such as a JIT's, whose addresses mean nothing later.
 Code foreign_code;
+// An emulator's trampoline for signal handlers lies outside any module too.
+Code foreign_signal_return;
 
 const Code* find_jumper(Module& module, Address pc, Address function_start) {
   constexpr std::size_t kCallBytes = 5;
@@ -34,13 +36,15 @@ const Code& learn_code(Address pc) {
   Module& module = module_at(pc);
   auto* code = module.contains(pc) ? allocate<Code>() : nullptr;
   if (code == nullptr) {
-    foreign_code.module = &module_at(0);
-    return foreign_code;
+    const unwind::Rule rule = rule_without_table(pc, false);
+    Code& foreign = rule.kind == unwind::Rule::Kind::signal ? foreign_signal_return : foreign_code;
+    foreign.rule = rule;
+    foreign.module = &module_at(0);
+    return foreign;
   }
 
   unwind::Frame frame = unwind::find_frame(module.tables, pc);
-  if (frame.function_size == 0 && is_readable(pc) && is_plt_jump(pc))
-    frame.rule = unwind::kRuleAtEntry;
+  if (frame.function_size == 0) frame.rule = rule_without_table(pc, true);
   const Address start = frame.function_size != 0 ? frame.function_start : pc;
   *code = {.pc = pc,
            .rule = frame.rule,

@@ -9,7 +9,6 @@
 #include <climits>
 
 #include "runtime/frames.h"
-#include "runtime/hooks.h"
 #include "runtime/lock.h"
 #include "runtime/path_builder.h"
 #include "runtime/sampler.h"

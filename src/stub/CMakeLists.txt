@@ -1,5 +1,8 @@
 # What `stint cc` links into users' programs: C code in all but syntax, with no C++ library.
-add_library(stint_stub STATIC module.cpp trampoline.S)
+add_library(stint_stub STATIC module.cpp)
+if(STINT_CPU STREQUAL x86_64)
+  target_sources(stint_stub PRIVATE trampoline.S)
+endif()
 add_library(stint_start OBJECT start.cpp)
 foreach(target stint_stub stint_start)
   stint_guest(${target})

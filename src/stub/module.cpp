@@ -22,7 +22,11 @@ extern const XrayRow xray_end[] TABLE_BOUND("__stop_xray_instr_map");
 __asm__(".hidden __start_stint_sleds, __stop_stint_sleds");
 __asm__(".hidden __start_xray_instr_map, __stop_xray_instr_map");
 
+#if defined(__x86_64__)
 [[gnu::visibility("hidden")]] void stint_tail_call_trampoline();
+#else
+constexpr void (*stint_tail_call_trampoline)() = nullptr;
+#endif
 
 // A static program has the runtime's own, which replaces this.
 [[gnu::weak]] void stint_attach_module(const stint::abi::StubModule* module);

@@ -105,7 +105,7 @@ bool read_augmentation(Cursor letters, Cursor data, FdeLayout& layout, FrameProg
       read_encoded(data, data.byte());
     } else if (letter == 'L') {
       data.byte();
-    } else {
+    } else if (letter != 'B' && letter != 'G') {  // aarch64: the second signing key, tagged frames.
       return false;
     }
   }
@@ -121,7 +121,7 @@ bool read_cie(Cursor cie, FdeLayout& layout, FrameProgram& program) {
   }
   program.code_alignment = cie.uleb();
   program.data_alignment = cie.sleb();
-  if ((version == 1 ? cie.byte() : cie.uleb()) != cpu::kPc) return false;
+  if ((version == 1 ? cie.byte() : cie.uleb()) != cpu::kReturnAddress) return false;
   if (const std::uint8_t first = letters.byte()) {
     layout.has_augmentation = true;
     if (first != 'z' || !read_augmentation(letters, cie.take(cie.uleb()), layout, program)) {

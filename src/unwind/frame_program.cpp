@@ -13,18 +13,21 @@ constexpr std::uint8_t kOperandBits = 0x3f;  // The commonest instructions hold 
 
 // One row of the table that the instructions describe.
 struct Row {
-  enum class Return : std::uint8_t { elsewhere, pushed, undefined };
+  // The values of return_offset that are no offset, besides Rule's.
+  static constexpr std::int32_t kReturnLost = 1;
+  static constexpr std::int32_t kReturnUndefined = 2;
 
   std::int32_t cfa_offset = 0;
-  std::int16_t fp_offset = Rule::kFpUnchanged;
+  std::int32_t fp_offset = Rule::kFpUnchanged;
+  std::int32_t return_offset = Rule::kInLinkRegister;
   std::uint8_t cfa_register = kUntracked;
   std::uint8_t cfa_addend = 0;
   bool cfa_is_stored = false;
   bool fp_saved_below_sp = false;
-  Return return_address = Return::elsewhere;
 
   bool fp_slot_is_below_sp() const {
-    return cfa_register == cpu::kSp && !cfa_is_stored && fp_offset < 0 && cfa_offset < -fp_offset;
+    return cfa_register == cpu::kSp && !cfa_is_stored && fp_offset < 0 &&
+           cfa_offset < -std::int64_t{fp_offset};
   }
 };
 
@@ -50,6 +53,7 @@ class Interpreter {
     const std::uint8_t operand = byte & kOperandBits;
     switch (byte > kOperandBits ? byte - operand : byte) {
       case DW_CFA_nop:
+      case DW_CFA_AARCH64_negate_ra_state:  // Signatures are always stripped.
         return;
       case DW_CFA_advance_loc:
         return advance(operand);
@@ -104,9 +108,9 @@ class Interpreter {
       case DW_CFA_restore_extended:
         return restore(number);
       case DW_CFA_same_value:
-        return set(number, Rule::kFpUnchanged, Row::Return::elsewhere);
+        return set(number, Rule::kFpUnchanged, Rule::kInLinkRegister);
       case DW_CFA_undefined:
-        return set(number, Rule::kFpLost, Row::Return::undefined);
+        return set(number, Rule::kFpLost, Row::kReturnUndefined);
       case DW_CFA_expression:
         return save_at_expression(number, code.take(code.uleb()));
       case DW_CFA_val_expression:
@@ -130,26 +134,25 @@ class Interpreter {
   }
 
   // Gives register `number` whichever of the two places applies to it.
-  void set(std::uint64_t number, std::int16_t fp_offset, Row::Return return_address) {
-    if (number == cpu::kPc) row_.return_address = return_address;
+  void set(std::uint64_t number, std::int32_t fp_offset, std::int32_t return_offset) {
+    if (number == cpu::kReturnAddress) row_.return_offset = return_offset;
     if (number != cpu::kFp) return;
     row_.fp_offset = fp_offset;
     row_.fp_saved_below_sp = row_.fp_slot_is_below_sp();
   }
 
-  void lose(std::uint64_t number) { set(number, Rule::kFpLost, Row::Return::elsewhere); }
-  void restore(std::uint64_t number) { set(number, initial_.fp_offset, initial_.return_address); }
+  void lose(std::uint64_t number) { set(number, Rule::kFpLost, Row::kReturnLost); }
+  void restore(std::uint64_t number) { set(number, initial_.fp_offset, initial_.return_offset); }
 
   void save(std::uint64_t number, std::int64_t offset) {
-    if (offset >= 0 || !std::in_range<std::int16_t>(offset)) return lose(number);
-    set(number, static_cast<std::int16_t>(offset),
-        offset == cpu::kReturnAddressOffset ? Row::Return::pushed : Row::Return::elsewhere);
+    if (offset >= 0 || !std::in_range<std::int32_t>(offset)) return lose(number);
+    set(number, static_cast<std::int32_t>(offset), static_cast<std::int32_t>(offset));
   }
 
   void save_at_expression(std::uint64_t number, Cursor expression) {
     const bool at_fp = expression.byte() == DW_OP_breg0 + cpu::kFp && expression.sleb() == 0 &&
                        expression.left() == 0;
-    set(number, at_fp ? Rule::kFpAtFp : Rule::kFpLost, Row::Return::elsewhere);
+    set(number, at_fp ? Rule::kFpAtFp : Rule::kFpLost, Row::kReturnLost);
   }
 
   void set_cfa_register(std::uint64_t number) {
@@ -171,7 +174,7 @@ class Interpreter {
       const std::uint8_t operation = expression.byte();
       if (operation == DW_OP_deref) {
         read_stored_cfa(expression);
-      } else if (operation == DW_OP_breg0 + cpu::kPc) {
+      } else if (operation == DW_OP_breg0 + cpu::kReturnAddress) {
         read_plt_cfa(expression);
       } else {
         expression.fail();
@@ -203,16 +206,19 @@ class Interpreter {
 
   Rule rule() const {
     using Kind = Rule::Kind;
-    if (row_.return_address == Row::Return::undefined) return {.kind = Kind::outermost};
+    if (row_.return_offset == Row::kReturnUndefined) return {.kind = Kind::outermost};
     if (row_.cfa_register == kUntracked) return {};
     const bool from_sp = row_.cfa_register == cpu::kSp;
     if (program_.is_signal_frame && from_sp && row_.cfa_is_stored &&
         row_.cfa_offset == cpu::kSignalSpOffset) {
       return {.kind = Kind::signal};
     }
-    if (row_.return_address != Row::Return::pushed) return {};
+    if (row_.return_offset == Row::kReturnLost ||
+        (row_.return_offset == Rule::kInLinkRegister && !cpu::kHasLinkRegister)) {
+      return {};
+    }
 
-    Rule rule{row_.cfa_offset, row_.fp_offset, row_.cfa_addend};
+    Rule rule{row_.cfa_offset, row_.fp_offset, row_.return_offset, row_.cfa_addend};
     if (row_.cfa_is_stored) {
       rule.kind = from_sp ? Kind::stored_sp : Kind::stored_fp;
     } else {

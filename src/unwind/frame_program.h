@@ -1,4 +1,5 @@
-// Runs call frame instructions (DWARF 5, section 6.4), keeping track of the CFA, fp and pc alone.
+// Runs call frame instructions (DWARF 5, section 6.4), keeping track of the CFA, fp and
+// the return address alone.
 #pragma once
 
 #include <cstdint>

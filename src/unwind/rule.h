@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "unwind/x86_64.h"
+#include "unwind/cpu.h"
 
 namespace stint::unwind {
 
@@ -20,32 +20,37 @@ struct alignas(8) Rule {
     outermost,
   };
   // The values of fp_offset that are no offset. Real ones are negative.
-  static constexpr std::int16_t kFpUnchanged = 0;
-  static constexpr std::int16_t kFpAtFp = 1;
-  static constexpr std::int16_t kFpLost = 2;
+  static constexpr std::int32_t kFpUnchanged = 0;
+  static constexpr std::int32_t kFpAtFp = 1;
+  static constexpr std::int32_t kFpLost = 2;
+  // Likewise for return_offset.
+  static constexpr std::int32_t kInLinkRegister = 0;
 
   std::int32_t cfa_offset = 0;
-  std::int16_t fp_offset = kFpUnchanged;  // Where the caller's fp is saved, from the CFA.
+  // Where the caller's fp and the return address are saved, from the CFA.
+  std::int32_t fp_offset = kFpUnchanged;
+  std::int32_t return_offset = -cpu::kPushedByCall;
   std::uint8_t cfa_addend = 0;
   Kind kind = Kind::unknown;
 
   bool needs_fp() const { return kind == Kind::from_fp || kind == Kind::stored_fp; }
   bool operator==(const Rule&) const = default;
 };
-static_assert(sizeof(Rule) == 8);
+static_assert(sizeof(Rule) == 16);
 
-// The rule at any function's first instruction, and in the PLTs that lld and mold do not describe.
-inline constexpr Rule kRuleAtEntry{.cfa_offset = -cpu::kReturnAddressOffset,
-                                   .kind = Rule::Kind::from_sp};
+// The rule at any function's first instruction, and in the PLTs that some linkers do not describe.
+inline constexpr Rule kRuleAtEntry{.cfa_offset = cpu::kPushedByCall, .kind = Rule::Kind::from_sp};
 
 struct Registers {
   std::uintptr_t pc = 0;
   std::uintptr_t sp = 0;
-  std::uintptr_t fp = 0;  // 0 if unknown.
+  // These are 0 if unknown, as the link register is in every frame that has made a call.
+  std::uintptr_t fp = 0;
+  std::uintptr_t link = 0;
 };
 
 enum class Step : std::uint8_t {
-  caller,       // pc is a return address, read just below the new sp.
+  caller,       // pc is a return address.
   interrupted,  // Passed a signal frame: pc is exact, and sp may lie on another stack.
   outermost,
   lost,
@@ -58,7 +63,8 @@ Step leave_signal_frame(Registers& registers, Memory& memory) {
   Registers saved;
   if (!memory.read(registers.sp + cpu::kSignalPcOffset, saved.pc) ||
       !memory.read(registers.sp + cpu::kSignalSpOffset, saved.sp) ||
-      !memory.read(registers.sp + cpu::kSignalFpOffset, saved.fp)) {
+      !memory.read(registers.sp + cpu::kSignalFpOffset, saved.fp) ||
+      (cpu::kHasLinkRegister && !memory.read(registers.sp + cpu::kSignalLinkOffset, saved.link))) {
     return Step::lost;
   }
   registers = saved;
@@ -82,8 +88,10 @@ template <typename Memory>
     cfa += rule.cfa_addend;
   }
 
-  std::uintptr_t pc = 0;
-  if (cfa <= registers.sp || !memory.read(cfa + cpu::kReturnAddressOffset, pc)) [[unlikely]] {
+  std::uintptr_t pc = registers.link;
+  if (cpu::kHasLinkRegister && rule.return_offset == Rule::kInLinkRegister) {
+    if (cfa < registers.sp || pc == 0) return Step::lost;
+  } else if (cfa <= registers.sp || !memory.read(cfa + rule.return_offset, pc)) [[unlikely]] {
     return Step::lost;
   }
   if (pc == 0) [[unlikely]] {
@@ -96,7 +104,7 @@ template <typename Memory>
   } else if (rule.fp_offset != Rule::kFpUnchanged) [[unlikely]] {
     if (rule.fp_offset == Rule::kFpLost || !memory.read(registers.fp, fp)) fp = 0;
   }
-  registers = {pc, cfa, fp};
+  registers = {cpu::without_signature(pc), cfa, fp};
   return Step::caller;
 }
 

@@ -14,15 +14,18 @@ namespace {
 constexpr long kIoCalls[] = {
     SYS_read, SYS_readv, SYS_pread64, SYS_preadv, SYS_preadv2, SYS_write, SYS_writev,
     SYS_pwrite64, SYS_pwritev, SYS_pwritev2, SYS_recvfrom, SYS_recvmsg, SYS_recvmmsg, SYS_sendto,
-    SYS_sendmsg, SYS_sendmmsg, SYS_accept, SYS_accept4, SYS_connect, SYS_epoll_wait,
-    SYS_epoll_pwait, SYS_epoll_pwait2, SYS_io_getevents, SYS_io_pgetevents, SYS_io_submit,
-    SYS_io_uring_enter, SYS_sendfile, SYS_splice, SYS_tee, SYS_vmsplice, SYS_copy_file_range,
-    SYS_fsync, SYS_fdatasync, SYS_sync, SYS_syncfs, SYS_sync_file_range, SYS_msync, SYS_readahead,
-    SYS_open, SYS_openat, SYS_openat2, SYS_creat, SYS_close, SYS_ioctl, SYS_stat, SYS_lstat,
-    SYS_fstat, SYS_newfstatat, SYS_statx, SYS_access, SYS_faccessat, SYS_faccessat2,
-    SYS_getdents64, SYS_readlink, SYS_readlinkat, SYS_mkdir, SYS_mkdirat, SYS_rmdir, SYS_rename,
-    SYS_renameat, SYS_renameat2, SYS_unlink, SYS_unlinkat, SYS_truncate, SYS_ftruncate,
-    SYS_fallocate, SYS_msgrcv, SYS_msgsnd, SYS_mq_timedreceive, SYS_mq_timedsend,
+    SYS_sendmsg, SYS_sendmmsg, SYS_accept, SYS_accept4, SYS_connect, SYS_epoll_pwait,
+    SYS_epoll_pwait2, SYS_io_getevents, SYS_io_pgetevents, SYS_io_submit, SYS_io_uring_enter,
+    SYS_sendfile, SYS_splice, SYS_tee, SYS_vmsplice, SYS_copy_file_range, SYS_fsync, SYS_fdatasync,
+    SYS_sync, SYS_syncfs, SYS_sync_file_range, SYS_msync, SYS_readahead, SYS_openat, SYS_openat2,
+    SYS_close, SYS_ioctl, SYS_fstat, SYS_newfstatat, SYS_statx, SYS_faccessat, SYS_faccessat2,
+    SYS_getdents64, SYS_readlinkat, SYS_mkdirat, SYS_renameat, SYS_renameat2, SYS_unlinkat,
+    SYS_truncate, SYS_ftruncate, SYS_fallocate, SYS_msgrcv, SYS_msgsnd, SYS_mq_timedreceive,
+    SYS_mq_timedsend,
+#if defined(__x86_64__)  // Newer processors have only the forms above.
+    SYS_epoll_wait, SYS_open, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_mkdir,
+    SYS_rmdir, SYS_rename, SYS_unlink,
+#endif
 };
 // clang-format on
 
@@ -56,14 +59,20 @@ WaitKind wait_kind(const BlockedCall& call) {
                                                                             : WaitKind::io;
     case SYS_nanosleep:
     case SYS_clock_nanosleep:
-    case SYS_pause:
     case SYS_rt_sigsuspend:
     case SYS_rt_sigtimedwait:
+#if defined(__x86_64__)
+    case SYS_pause:
+#endif
       return WaitKind::sleep;
+#if defined(__x86_64__)
     case SYS_poll:
+#endif
     case SYS_ppoll:
       return int_argument(1) == 0 ? WaitKind::sleep : WaitKind::io;
+#if defined(__x86_64__)
     case SYS_select:
+#endif
     case SYS_pselect6:
       return int_argument(0) == 0 ? WaitKind::sleep : WaitKind::io;
     default:

@@ -107,7 +107,8 @@ std::size_t ImageObserver::describe_wait(raw::Thread& record, WaitProbe& probe) 
 
   const raw::Ref node = current_value(record.current);
   const std::uint64_t fence = current_value(record.fence);
-  const bool unwinds = current_value(header.sampled) && !session_.cpu_clock && fence != 0;
+  const bool unwinds = RemoteUnwinder::kCanWalk && current_value(header.sampled) &&
+                       !session_.cpu_clock && fence != 0;
   const Wait wait = probe.describe(unwinds ? &unwinder_ : nullptr, fence);
   if (current_value(header.has_function_hooks)) request_promotion(record, wait.stack);
   return index_of(node, wait);

@@ -21,6 +21,8 @@ struct RemoteStack {
 // Walks the stacks of another process's blocked threads, from the sp and pc that the kernel tells.
 class RemoteUnwinder {
  public:
+  // The kernel does not tell a blocked thread's link register.
+  static constexpr bool kCanWalk = !unwind::cpu::kHasLinkRegister;
   static constexpr std::size_t kMaxFrames = 1024;
 
   RemoteUnwinder() = default;

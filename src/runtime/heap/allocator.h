@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "runtime/x86_64/cpu.h"
+#include "runtime/cpu.h"
 
 namespace stint::runtime {
 

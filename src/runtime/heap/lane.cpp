@@ -25,9 +25,10 @@ std::atomic<std::uint64_t> stalled_round;  // The collector was last given up on
 template <typename Record>
 Record* append_record(raw::FileOffset& offset) {
   const Lock lock;
-  offset = image->used_bytes + sizeof(raw::Block);
-  return static_cast<Record*>(
-      append_block(raw::BlockKind::heap, nullptr, sizeof(Record), sizeof(Record), sizeof(Record)));
+  void* record =
+      append_block(raw::BlockKind::heap, nullptr, sizeof(Record), sizeof(Record), sizeof(Record));
+  offset = image->used_bytes - round_up(sizeof(Record), sizeof(raw::Block));
+  return static_cast<Record*>(record);
 }
 
 std::uint64_t collector_rounds() {

@@ -76,8 +76,8 @@ class HeapCall {
       state_ = enter_heap_slowly(caller.sp);
       if (state_ == nullptr) return;
     }
-    heap_caller.entry_pc = caller.pc;
-    heap_caller.entry_slot = caller.sp - kWordBytes;
+    heap_caller.entry_pc = word_at(return_address_slot());
+    heap_caller.entry_slot = return_address_slot();
     std::atomic_signal_fence(std::memory_order_seq_cst);
   }
   HeapCall(const HeapCall&) = delete;

@@ -102,7 +102,8 @@ class Stacks::Walk {
     const bool uses_fp = rule.needs_fp() || rule.fp_offset == unwind::Rule::kFpAtFp;
     if (uses_fp && fp_.slot != nullptr) note(std::exchange(fp_, {}));
     const bool is_plain = rule.kind == Kind::from_sp || rule.kind == Kind::from_fp;
-    reads_until_fp_ = is_plain ? 1 : -1;  // The return address is read first.
+    const int return_reads = rule.return_offset != unwind::Rule::kInLinkRegister ? 1 : 0;
+    reads_until_fp_ = is_plain ? return_reads : -1;
     return unwind::step(rule, registers_, *this);
   }
 

@@ -1,9 +1,9 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include "runtime/cpu.h"
 #include "runtime/linking.h"
 #include "runtime/next_symbol.h"
-#include "runtime/x86_64/cpu.h"
 
 // The linker defines these for each library.
 extern "C" const char library_begin[] asm("__ehdr_start");

@@ -1,8 +1,8 @@
 // See static.cmake for how the runtime is made fit to link into a program.
 #include <string_view>
 
+#include "runtime/cpu.h"
 #include "runtime/linking.h"
-#include "runtime/x86_64/cpu.h"
 
 namespace stint::runtime {
 

@@ -123,6 +123,7 @@ raw::EventPage* take_page(Thread& thread, bool may_wait) {
 // A reader copies a page between two looks at its id.
 void open_page(raw::EventPage& page, const PageStart& start) {
   shared(page.id) = 0;
+  std::atomic_thread_fence(std::memory_order_release);
   page.follows = start.follows;
   page.start = start.time;
   page.end = 0;

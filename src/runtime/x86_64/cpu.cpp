@@ -1,4 +1,4 @@
-#include "runtime/x86_64/cpu.h"
+#include "runtime/cpu.h"
 
 #include <cpuid.h>
 

@@ -1,14 +1,13 @@
-// The runtime's few direct dealings with the processor and the system-call ABI.
+// See runtime/cpu.h.
 #pragma once
 
+#include <linux/audit.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 
-#include <cerrno>
 #include <csetjmp>
-#include <cstddef>
-#include <cstdint>
 
+#include "runtime/address.h"
 #include "unwind/rule.h"
 
 // A hook runs where the compiler expects no call, so it keeps every register.
@@ -16,21 +15,15 @@
 // What a hook seldom calls. Keeping the registers here spares the hook from saving them.
 #define STINT_SLOW_PATH \
   __attribute__((no_caller_saved_registers, force_align_arg_pointer, noinline))
-#define STINT_EXPORT extern "C" __attribute__((visibility("default")))
+// The rest of the runtime is compiled without floating point.
+#define STINT_USES_FLOATING_POINT __attribute__((target("sse2")))
 
 namespace stint::runtime {
 
-using Address = std::uintptr_t;
-
-inline constexpr std::size_t kPageBytes = 4096;
-inline constexpr std::size_t kWordBytes = sizeof(Address);
-
-template <typename T>
-Address address_of(T* pointer) {
-  return reinterpret_cast<Address>(pointer);
-}
-
-inline Address word_at(Address address) { return *reinterpret_cast<const Address*>(address); }
+inline constexpr bool kHasSleds = true;
+inline constexpr std::uint32_t kAuditArchitecture = AUDIT_ARCH_X86_64;
+// The current one of posix_spawn's two versions.
+inline constexpr const char* kSpawnVersion = "GLIBC_2.15";
 
 // __builtin_prefetch would only ask for a shared copy of the line, unless built for newer
 // processors.
@@ -53,21 +46,11 @@ template <typename... Args>
   return number;
 }
 
-// A system call's result as libc's wrappers give it.
-inline int with_errno(long result) {
-  if (result >= 0) return static_cast<int>(result);
-  errno = static_cast<int>(-result);
-  return -1;
-}
-
 // Points patched code at this thread's hooks and counters.
 inline void set_thread_block(void* block) {
   constexpr int kArchSetGs = 0x1001;
   system_call(SYS_arch_prctl, kArchSetGs, block);
 }
-
-// The address of the thread's control block, which glibc puts at the top of its stack.
-inline Address thread_pointer() { return address_of(__builtin_thread_pointer()); }
 
 // The registers of the function that called the one this is inlined into.
 [[gnu::always_inline]] inline unwind::Registers caller_registers() {
@@ -95,6 +78,26 @@ inline Address stack_pointer_in(const __jmp_buf_tag* target) {
   return (mangled >> 17 | mangled << 47) ^ word_at(thread_pointer() + 0x30);
 }
 
+// The rule for code that no unwind table covers, if its instructions tell. It may be unmapped.
+unwind::Rule rule_without_table(Address pc, bool is_in_module);
+
+// While it lives, floating-point exceptions neither trap nor leave flags for the program to see.
+class QuietFloatingPoint {
+ public:
+  [[gnu::always_inline]] QuietFloatingPoint() {
+    static constexpr unsigned kAllMasked = 0x1f80;
+    asm volatile("stmxcsr %0; ldmxcsr %1" : "=m"(programs_) : "m"(kAllMasked) : "memory");
+  }
+  QuietFloatingPoint(const QuietFloatingPoint&) = delete;
+  QuietFloatingPoint& operator=(const QuietFloatingPoint&) = delete;
+  [[gnu::always_inline]] ~QuietFloatingPoint() {
+    asm volatile("ldmxcsr %0" : : "m"(programs_) : "memory");
+  }
+
+ private:
+  unsigned programs_ = 0;
+};
+
 // Keeps the x87, SSE, AVX and AVX-512 registers across a call into libc.
 class VectorRegisters {
  public:
@@ -107,6 +110,3 @@ class VectorRegisters {
 };
 
 }  // namespace stint::runtime
-
-// What a signal handler returns to.
-extern "C" [[gnu::visibility("hidden")]] void stint_signal_return();

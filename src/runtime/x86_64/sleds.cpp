@@ -2,11 +2,12 @@
 //   entry      65 48 ff 14 25 <hook>   call *%gs:  65 48 ff 04 25 <counter>  incq %gs:
 //   return     65 ff 24 25 <hook>      jmp *%gs:   c3 ...                    ret
 //   tail call  65 ff 14 25 <hook>      call *%gs:  0f 1f 14 25 ...           nop
-#include "runtime/x86_64/sleds.h"
+#include "runtime/sleds.h"
 
 #include <initializer_list>
 
 #include "format/thread_block.h"
+#include "runtime/memory.h"
 
 namespace stint::runtime {
 namespace {
@@ -108,10 +109,12 @@ bool jumps_to_timed_function(Address after_hook) {
   return is_timed_entry(jump + 5 + distance);
 }
 
-bool is_plt_jump(Address pc) {
+// lld and mold write no unwind tables for the jumps of a PLT.
+unwind::Rule rule_without_table(Address pc, bool is_in_module) {
+  if (!is_in_module || !is_readable(pc)) return {};
   if (code_is(pc, {0xf3, 0x0f, 0x1e, 0xfa})) pc += 4;  // endbr64
   if (code_is(pc, {0x41, 0xbb})) pc += 6;              // mov $index, %r11d
-  return code_is(pc, {0xff, 0x25});
+  return code_is(pc, {0xff, 0x25}) ? unwind::kRuleAtEntry : unwind::Rule{};
 }
 
 bool is_hook_instruction(Address pc) { return code_is(pc, {kGs, 0xff}) || is_timed_entry(pc); }

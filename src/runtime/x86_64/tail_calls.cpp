@@ -1,7 +1,7 @@
 // A jump to a timed function needs nothing special: that function's return ends both frames. Any
 // other target would return unseen, so the jump is diverted through a trampoline that makes it an
 // ordinary call on a copy of the stack arguments. A chain is diverted once, so it stays bounded.
-#include "runtime/tail_calls.h"
+#include "runtime/x86_64/tail_calls.h"
 
 #include "runtime/fibers.h"
 #include "runtime/hooks.h"

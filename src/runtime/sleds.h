@@ -1,11 +1,13 @@
-// The machine code in sleds. After load, each switch is one store within an aligned eight-byte word
-// that leaves instruction boundaries alone, so other threads may be running the code meanwhile.
+// The machine code in sleds, and the hooks that they call. After load, each switch is one store
+// within an aligned eight-byte word that leaves instruction boundaries alone, so other threads may
+// be running the code meanwhile.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "format/stub_abi.h"
-#include "runtime/x86_64/cpu.h"
+#include "runtime/cpu.h"
 
 namespace stint::runtime {
 
@@ -15,6 +17,11 @@ struct Sled {
 };
 
 inline constexpr std::size_t kLongestSled = 11;
+
+// Values for Thread::hooks.
+using HookTable = std::array<std::uint64_t, 3>;
+HookTable recording_hooks();
+HookTable idle_hooks();
 
 // Rewrites a sled as the compiler left it to call its hook. No thread may be running it.
 void install_sled(Sled sled);
@@ -43,7 +50,7 @@ bool jumps_to_timed_function(Address after_hook);
 
 bool is_hook_instruction(Address pc);
 
-// Whether `pc` is the jump of a PLT entry, for which lld and mold write no unwind tables.
-bool is_plt_jump(Address pc);
-
 }  // namespace stint::runtime
+
+// An empty function whose sleds are hooked, for calibration.
+extern "C" [[gnu::visibility("hidden")]] void stint_empty_function();
