@@ -74,8 +74,15 @@ struct stint_calls_ {
 };
 extern struct stint_calls_ stint_runtime_ __attribute__((visibility("hidden")));
 
-#define STINT_INLINE_ \
-  extern __inline__ __attribute__((gnu_inline, always_inline, no_instrument_function, artificial))
+/* clang's checks of indirect calls know only the program's own functions. */
+#ifdef __clang__
+#define STINT_UNCHECKED_ __attribute__((no_sanitize("cfi-icall", "function")))
+#else
+#define STINT_UNCHECKED_
+#endif
+#define STINT_INLINE_                \
+  extern __inline__ STINT_UNCHECKED_ \
+      __attribute__((gnu_inline, always_inline, no_instrument_function, artificial))
 /* The runtime finds a literal by its address, which is quicker than reading it. */
 #define STINT_NAME_(name) (name), __builtin_constant_p(name)
 #define STINT_SCOPE_AT_(name, detail, id) STINT_SCOPE_NAMED_(name, detail, id)

@@ -63,6 +63,9 @@ struct EventPage {
 };
 static_assert(sizeof(EventPage) == 16384);
 
+// A ring takes at most this fraction of a limited address space.
+inline constexpr std::uint64_t kAddressSpacePerRingByte = 16;
+
 // The head of an image's block of kind `events`. Pages follow, backed by memory as they are needed.
 struct alignas(64) EventRing {
   std::uint64_t opened;

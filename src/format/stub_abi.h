@@ -9,6 +9,9 @@ namespace stint::abi {
 
 // Names the session folder. The runtime records only when it is set.
 inline constexpr const char* kSessionVariable = "STINT_SESSION";
+// Either asks a program to record itself.
+inline constexpr const char* kOutputVariable = "STINT_OUTPUT";
+inline constexpr const char* kReportVariable = "STINT_REPORT";
 
 // A sled is a gap in the code that does nothing until the runtime patches it. The values and
 // shapes are those of clang's XRay.
@@ -47,6 +50,9 @@ struct StubModule {
 using ModuleCallback = void(const StubModule*);
 inline constexpr const char* kAttachSymbol = "stint_attach_module";
 inline constexpr const char* kDetachSymbol = "stint_detach_module";
+
+// Exported by the runtime, for stubs to refer to weakly.
+#define STINT_RUNTIME_MARKER stint_is_loaded
 
 // `stint cc` overwrites this marker with its own path in the object that it links into programs.
 #define STINT_TOOL_PATH_MARKER "@path of the stint command@"

@@ -20,8 +20,15 @@ bool grow_frames(Thread& thread) {
 
 void end_top_frame(Thread& thread) { end_frame(thread, thread.top->node->site_state().hook); }
 
-bool is_dead(const Frame& frame, Address sp) {
-  if ((frame.slot & kNoSlot) != 0) return !is_scope(frame) && stack_address(frame) < sp;
+// A coroutine's variables are not on the stack, and it leaves its blocks without ending them.
+bool is_coroutine_block(const Thread& thread, const Frame& scope) {
+  return scope.identity != 0 && scope.fence != 0 && !thread.stack.contains(scope.identity);
+}
+
+bool is_dead(const Thread& thread, const Frame& frame, Address sp) {
+  if ((frame.slot & kNoSlot) != 0) {
+    return stack_address(frame) < sp && (!is_scope(frame) || is_coroutine_block(thread, frame));
+  }
   return frame.slot < sp || word_at(frame.slot) != frame.identity;
 }
 
@@ -29,7 +36,7 @@ void end_dead_frames(Thread& thread, Address sp) {
   // A live function's frame vouches for those beneath it.
   Frame* outermost_dead = nullptr;
   for (Frame* frame = thread.top; frame != thread.frames; --frame) {
-    if (is_dead(*frame, sp)) {
+    if (is_dead(thread, *frame, sp)) {
       outermost_dead = frame;
     } else if (!is_scope(*frame)) {
       break;

@@ -1,5 +1,6 @@
 #include "runtime/memory.h"
 
+#include <linux/futex.h>
 #include <sys/mman.h>
 
 #include <cerrno>
@@ -45,6 +46,14 @@ bool is_readable(Address address) {
   // This reads the mask before it rejects the invalid first argument, and so changes nothing.
   const Address word = address / kWordBytes * kWordBytes;
   return word != 0 && system_call(SYS_rt_sigprocmask, -1, word, nullptr, kWordBytes) != -EFAULT;
+}
+
+bool is_writable(Address address) {
+  // This ORs zero into the word, atomically.
+  const int no_waiters = 0;
+  return system_call(SYS_futex, &no_waiters, FUTEX_WAKE_OP_PRIVATE, 0, 0,
+                     address / kWordBytes * kWordBytes,
+                     FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
 }
 
 }  // namespace stint::runtime

@@ -21,7 +21,8 @@ T* allocate(std::size_t count = 1) {
   return static_cast<T*>(allocate_bytes(count * sizeof(T)));
 }
 
-// Asks the kernel, so that a bad address raises no signal.
+// These ask the kernel, so that a bad address raises no signal.
 bool is_readable(Address address);
+bool is_writable(Address address);
 
 }  // namespace stint::runtime

@@ -15,20 +15,6 @@
 namespace stint::runtime {
 namespace {
 
-std::span<const ElfW(Phdr)> program_headers(const dl_find_object& found) {
-  if (found.dlfo_link_map->l_prev == nullptr) {
-    return {reinterpret_cast<const ElfW(Phdr)*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM)};
-  }
-  // Where a module has gaps, the mapping that was found may not be its first.
-  for (const Address start : {address_of(found.dlfo_map_start), found.dlfo_link_map->l_addr}) {
-    const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(start);
-    if (is_readable(start) && std::memcmp(header->e_ident, ELFMAG, SELFMAG) == 0) {
-      return {reinterpret_cast<const ElfW(Phdr)*>(start + header->e_phoff), header->e_phnum};
-    }
-  }
-  return {};
-}
-
 void read_build_id(const ElfW(Phdr) & notes, Module& module) {
   const std::size_t alignment = std::max<std::size_t>(notes.p_align, 4);
   const Address end = module.bias + notes.p_vaddr + notes.p_memsz;
@@ -79,6 +65,21 @@ std::string_view mapped_path(Address address) {
 }
 
 }  // namespace
+
+std::span<const ElfW(Phdr)> program_headers(const dl_find_object& found) {
+  // The first module of a namespace that dlmopen made has a name.
+  if (found.dlfo_link_map->l_prev == nullptr && *found.dlfo_link_map->l_name == '\0') {
+    return {reinterpret_cast<const ElfW(Phdr)*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM)};
+  }
+  // Where a module has gaps, the mapping that was found may not be its first.
+  for (const Address start : {address_of(found.dlfo_map_start), found.dlfo_link_map->l_addr}) {
+    const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(start);
+    if (is_readable(start) && std::memcmp(header->e_ident, ELFMAG, SELFMAG) == 0) {
+      return {reinterpret_cast<const ElfW(Phdr)*>(start + header->e_phoff), header->e_phnum};
+    }
+  }
+  return {};
+}
 
 bool read_program_headers(const dl_find_object& found, Module& module) {
   module.loader_entry = found.dlfo_link_map;

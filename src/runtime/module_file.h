@@ -7,6 +7,8 @@
 
 namespace stint::runtime {
 
+std::span<const ElfW(Phdr)> program_headers(const dl_find_object& found);
+
 // Fills in the module's address range and build id. The caller holds a LibcCall.
 bool read_program_headers(const dl_find_object& found, Module& module);
 

@@ -29,6 +29,8 @@ class WritableCode {
     close();
     begin = begin / kPageBytes * kPageBytes;
     end = round_up(end, kPageBytes);
+    // A program that has made its code writable patches it itself, and needs it to stay so.
+    if (is_writable(begin) || is_writable(end - kPageBytes)) return false;
     if (system_call(SYS_mprotect, begin, end - begin, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
       return false;
     }
@@ -154,7 +156,9 @@ bool hook_module(Module& module, const abi::StubModule& stub) {
   });
   if (begin >= end) return true;
   WritableCode code;
-  if (!code.open(begin, end) || (module.functions.empty() && !list_functions(module, stub))) {
+  const bool was_linked_writable = is_writable(begin) && is_writable(end - 1);
+  if (!(was_linked_writable || code.open(begin, end)) ||
+      (module.functions.empty() && !list_functions(module, stub))) {
     return false;
   }
   // One call copies all the pages, in place of a fault for each.

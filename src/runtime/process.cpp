@@ -1,5 +1,6 @@
 #include "runtime/process.h"
 
+#include <link.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -81,6 +82,8 @@ void note_end_of_image() {
     read_thread_name(*thread);
     if (thread != &self) note_final_wait(*thread, end);
   }
+  // The loader raises its version when it makes a second namespace.
+  if (session.heap != 0 && _r_debug.r_version > 1) note_problem(raw::Problem::separate_heap);
   image->end = end;
 }
 
@@ -148,6 +151,8 @@ STINT_EXPORT void _exit(int status) {
 }
 
 STINT_EXPORT void _Exit(int status) noexcept { _exit(status); }
+
+STINT_EXPORT void STINT_RUNTIME_MARKER() {}
 
 STINT_EXPORT void stint_attach_module(const abi::StubModule* stub) {
   Thread& thread = current_thread();

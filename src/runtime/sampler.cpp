@@ -39,6 +39,19 @@ bool may_sample() {
          (session.sampling == raw::Sampling::automatic && !session.time_all);
 }
 
+// When two signals come together, the sample lands on a handler that has not yet run at all.
+unwind::Registers beneath_unstarted_handlers(const Thread& thread, unwind::Registers registers) {
+  for (unwind::Registers outer = registers; code_at(outer.pc).function_start == outer.pc;) {
+    StackReader stack(thread.stack, outer.sp);
+    if (unwind::step(unwind::kRuleAtEntry, outer, stack) != unwind::Step::caller ||
+        unwind::step(code_at(outer.pc - 1).rule, outer, stack) != unwind::Step::interrupted) {
+      break;
+    }
+    registers = outer;
+  }
+  return registers;
+}
+
 void take_sample(Thread& thread, unwind::Registers registers) {
   advance_and_read_cpu_clock(thread, now());
   const std::uint64_t cpu_ns = thread.last_reading.cpu_ns;
@@ -46,6 +59,7 @@ void take_sample(Thread& thread, unwind::Registers registers) {
 
   if (is_paused()) return;
 
+  registers = beneath_unstarted_handlers(thread, registers);
   // Time in hooks is taken off by calibration, so it must not be divided as well.
   const Code& leaf = code_at(registers.pc);
   if (leaf.is_stint || (leaf.function != nullptr && is_hook_instruction(registers.pc))) return;

@@ -40,8 +40,7 @@ constexpr auto kProblemTexts = std::to_array<ProblemText>({
      "untimed frames."},
     {raw::Problem::merged_paths, "merged_paths",
      "There were over 4 million call paths, so the rest were merged by caller: their calls and "
-     "self "
-     "times are exact, but totals are estimates."},
+     "self times are exact, but totals are estimates."},
     {raw::Problem::sandboxed, "sandboxed",
      "The program entered a seccomp sandbox that the recorder could not work in, so its recording "
      "ends there; switch the sandbox off to see the rest."},
@@ -51,6 +50,9 @@ constexpr auto kProblemTexts = std::to_array<ProblemText>({
     {raw::Problem::unanswered_request, "unanswered_request",
      "The collector did not answer in time when the program asked for a snapshot, pause, resume or "
      "reset."},
+    {raw::Problem::separate_heap, "separate_heap",
+     "Libraries loaded with dlmopen or LD_AUDIT have a C library of their own, whose allocations "
+     "are not counted."},
 });
 
 }  // namespace

@@ -2,6 +2,7 @@
 // runtime if one is loaded, and otherwise does nothing.
 #include <dlfcn.h>
 #include <stint.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -31,6 +32,8 @@ constexpr void (*stint_tail_call_trampoline)() = nullptr;
 // A static program has the runtime's own, which replaces this.
 [[gnu::weak]] void stint_attach_module(const stint::abi::StubModule* module);
 
+[[gnu::weak, gnu::visibility("default")]] void STINT_RUNTIME_MARKER();
+
 stint_calls_ stint_runtime_;
 }
 
@@ -49,13 +52,35 @@ const stint::abi::StubModule kModule = {
 
 stint::abi::ModuleCallback* detach_module;
 
-stint::abi::ModuleCallback* find(const char* symbol) {
-  return reinterpret_cast<stint::abi::ModuleCallback*>(dlsym(RTLD_DEFAULT, symbol));
+// A library that dlmopen loaded sees none of the program's symbols by default. Naming dlmopen
+// directly would draw a warning from every static link.
+void* program_handle() {
+  const auto open = reinterpret_cast<decltype(&dlmopen)>(dlsym(RTLD_DEFAULT, "dlmopen"));
+  return open != nullptr ? open(LM_ID_BASE, nullptr, RTLD_LAZY) : RTLD_DEFAULT;
 }
 
+stint::abi::ModuleCallback* find(const char* symbol) {
+  void* const scope = &STINT_RUNTIME_MARKER != nullptr ? RTLD_DEFAULT : program_handle();
+  return reinterpret_cast<stint::abi::ModuleCallback*>(dlsym(scope, symbol));
+}
+
+bool is_set(const char* variable) {
+  const char* value = secure_getenv(variable);
+  return value != nullptr && *value != '\0';
+}
+
+// A failed dlsym allocates and sets dlerror, which an unprofiled program should not see. Either
+// sign may be missing: programs clear their environment, and a linker may settle a weak symbol
+// itself.
 void attach() {
-  // A failed dlsym allocates and sets dlerror, which an unprofiled program should not see.
-  if (secure_getenv(stint::abi::kSessionVariable) != nullptr) stint_attach_module(&kModule);
+  if (&STINT_RUNTIME_MARKER != nullptr || is_set(stint::abi::kSessionVariable)) {
+    stint_attach_module(&kModule);
+  } else if (is_set(stint::abi::kOutputVariable) || is_set(stint::abi::kReportVariable)) {
+    static constexpr char kComplaint[] =
+        "stint: not recording, as the stint command was not found or only a library was built with "
+        "stint cc; use stint run\n";
+    [[maybe_unused]] const auto ignored = write(STDERR_FILENO, kComplaint, sizeof(kComplaint) - 1);
+  }
 }
 
 void detach() {

@@ -27,8 +27,8 @@ char* find_variable(char** environment, const char* name) {
 bool wants_recording(char** environment) {
   return getauxval(AT_SECURE) == 0 &&
          find_variable(environment, stint::abi::kSessionVariable) == nullptr &&
-         (find_variable(environment, "STINT_OUTPUT") != nullptr ||
-          find_variable(environment, "STINT_REPORT") != nullptr);
+         (find_variable(environment, stint::abi::kOutputVariable) != nullptr ||
+          find_variable(environment, stint::abi::kReportVariable) != nullptr);
 }
 
 void restart_under_stint(int argc, char** argv, char** environment) {

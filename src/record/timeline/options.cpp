@@ -42,7 +42,7 @@ void describe_timeline(const TimelineOptions& options, const std::filesystem::pa
   // The call trees share this room, and matter more.
   const std::uint64_t room =
       std::min({std::filesystem::space(folder).available / 2, process_limit(RLIMIT_FSIZE) / 4,
-                process_limit(RLIMIT_AS) / 16, kLargestRingBytes});
+                process_limit(RLIMIT_AS) / raw::kAddressSpacePerRingByte, kLargestRingBytes});
   const std::uint64_t wanted = std::max(bytes / sizeof(raw::EventPage), kFewestRingPages);
   header.most_pages = std::min(room / sizeof(raw::EventPage), wanted + kPagesForThreads);
   header.ring_pages = std::min(wanted, header.most_pages);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/heap/deep_binding.h"
 #include "runtime/lock.h"
 #include "runtime/process.h"
 
@@ -67,6 +68,7 @@ void note_unloaded_code() {
   system_call(SYS_madvise, page, kPageBytes, MADV_WIPEONFORK);
   heap_epoch = static_cast<std::atomic<std::uint64_t>*>(page);
   on_module_unloaded = note_unloaded_code;
+  redirect_libc_symbols();
   start_log();
 }
 

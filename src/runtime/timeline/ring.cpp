@@ -1,5 +1,7 @@
 #include "runtime/timeline/ring.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <atomic>
 
@@ -20,6 +22,7 @@ constexpr timespec kPageWait{0, 200'000};
 
 std::atomic<raw::EventRing*> event_ring;
 std::atomic<std::size_t> held_pages;
+std::size_t most_pages;
 std::atomic<bool> ring_is_stuck;  // Memory for it has run out.
 
 template <typename Field>
@@ -31,10 +34,15 @@ raw::EventRing* find_ring() {
   if (event_ring != nullptr || ring_is_stuck) return event_ring;
   const Lock lock;
   if (event_ring != nullptr) return event_ring;
-  event_ring = static_cast<raw::EventRing*>(
-      append_block(raw::BlockKind::events, nullptr, sizeof(raw::EventRing),
-                   sizeof(raw::EventRing) + session.most_pages * sizeof(raw::EventPage),
-                   sizeof(raw::EventRing)));
+  // The program may have a lower limit than its launcher had.
+  rlimit address_space{};
+  system_call(SYS_getrlimit, RLIMIT_AS, &address_space);
+  most_pages = std::min<std::size_t>(
+      session.most_pages,
+      address_space.rlim_cur / raw::kAddressSpacePerRingByte / sizeof(raw::EventPage));
+  event_ring = static_cast<raw::EventRing*>(append_block(
+      raw::BlockKind::events, nullptr, sizeof(raw::EventRing),
+      sizeof(raw::EventRing) + most_pages * sizeof(raw::EventPage), sizeof(raw::EventRing)));
   ring_is_stuck = event_ring == nullptr;
   ++shared(control->rings);
   return event_ring;
@@ -50,7 +58,7 @@ raw::EventPage* add_page(raw::EventRing& ring) {
   const Lock lock;
   raw::EventPage* page = &ring.page(ring.pages);
   const std::size_t step = ring.pages < kGrowthPages ? 1 : kGrowthPages;
-  const std::size_t bytes = std::min(step, session.most_pages - ring.pages) * sizeof(*page);
+  const std::size_t bytes = std::min(step, most_pages - ring.pages) * sizeof(*page);
   if (bytes == 0 || (ring.pages % step == 0 && !reserve_arena(address_of(page), bytes))) {
     ring_is_stuck = true;
     return nullptr;

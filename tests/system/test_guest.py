@@ -1,0 +1,61 @@
+"""The runtime keeps working, and does no harm, whatever its host does around it."""
+
+import os
+import subprocess
+
+import pytest
+from recording import each_compiler, each_mode, record
+
+
+@pytest.fixture
+def host(compile_program, build):
+    return compile_program("guest/habits.c", build)
+
+
+@pytest.fixture
+def plugin(compile_program, build):
+    return compile_program("guest/plugin.c", build, "-shared", "-fPIC")
+
+
+@each_compiler
+@each_mode
+@pytest.mark.parametrize("habit", ["patch", "limit", "clearenv", "dlmopen"])
+def test_counts_stay_exact(stint, host, plugin, mode, habit):
+    recording = record(stint, host, habit, plugin, mode=mode)
+    recording.check_counts()
+    assert ("separate_heap" in recording.warnings) == (habit == "dlmopen" and "--heap" in mode)
+
+
+@each_compiler
+def test_deeply_bound_plugin_shares_the_heap(stint, host, plugin):
+    heap = stint.json("heap", record(stint, host, "deepbind", plugin, mode=["--heap"]).path)
+    sites = [site for site in heap["sites"] if site["allocations"] >= 1000]
+    assert sum(site["allocated_bytes"] for site in sites) == 1000 * (111 + 222)
+    assert sum(site["unfreed_bytes"] for site in sites) == 0
+    assert heap["warnings"] == []
+
+
+def test_sample_that_comes_with_another_signal_skips_its_handler(stint, compile_program):
+    recording = record(stint, compile_program("guest/habits.c", cc=None), "timer")
+    assert recording["compute"]["self"] > 0.9 * recording["main"]["total"]
+
+
+@each_compiler
+def test_library_alone_cannot_record_itself_and_says_so(compile_program, build, plugin, tmp_path):
+    host = compile_program("guest/habits.c", build, cc=None)
+    environment = {**os.environ, "STINT_OUTPUT": str(tmp_path / "run.stint")}
+    result = subprocess.run([host, "dlopen", plugin], env=environment, capture_output=True)
+    assert result.returncode == 0
+    assert b"use stint run" in result.stderr
+
+
+@each_compiler
+def test_suspended_coroutine_leaves_its_scope(stint, compile_program, build):
+    program = compile_program("guest/suspended.cpp", build, cc=("cc", "--scopes-only"))
+    assert record(stint, program).called_paths() == {"whole", "whole/waiting", "whole/unrelated"}
+
+
+def test_macros_pass_control_flow_integrity(stint, compile_program):
+    flags = ["-fsanitize=cfi", "-flto", "-fvisibility=hidden", "-fuse-ld=lld"]
+    program = compile_program("guest/suspended.cpp", "clang -O2", *flags)
+    assert record(stint, program).calls("whole", "unrelated") == [1, 1]
