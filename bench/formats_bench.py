@@ -11,13 +11,25 @@ from programs import FOLDER, WORKLOADS, Program
 
 # The most that each may take, in multiples of wc -l.
 TEXT_LIMITS = {"java-callgraph": 12, "folded": 12, "chrome": 20, "chrome-unsorted": 20}
+# Other writers' layouts, and programs of other shapes. See probes/trace_maker.cpp.
+VARIANTS = [
+    ("java-callgraph", "short-names", 12),
+    ("java-callgraph", "many-threads", 12),
+    ("java-callgraph", "deep", 12),
+    ("folded", "deep", 12),
+    ("chrome", "long-names", 20),
+    ("chrome", "many-threads", 20),
+    ("chrome-clang", "usual", 20),
+    ("chrome-pytorch", "usual", 20),
+]
 COREPROF_RECORD_BYTES = 12
 
 
-def made_trace(bench: Bench, kind: str, megabytes: int) -> Path:
+def made_trace(bench: Bench, kind: str, megabytes: int, shape: str = "usual") -> Path:
     maker = programs.build(bench, Program(FOLDER / "probes/trace_maker.cpp"), "gcc")
     size = int(megabytes * MEGABYTE)
-    return bench.cached(f"{kind}-{megabytes}", lambda path: bench.run([maker, kind, size, path]))
+    name = f"{kind}-{megabytes}" if shape == "usual" else f"{kind}-{shape}-{megabytes}"
+    return bench.cached(name, lambda path: bench.run([maker, kind, shape, size, path]))
 
 
 def uftrace_recording(bench: Bench, orders: int) -> tuple[Path, Path]:
@@ -65,6 +77,10 @@ def imports(bench: Bench, megabytes: int, uftrace_json: Path | None) -> None:
         text_row(bench, kind, made_trace(bench, kind, megabytes), limit)
         for kind, limit in TEXT_LIMITS.items()
     ]
+    for kind, shape, limit in VARIANTS:
+        trace = made_trace(bench, kind, megabytes, shape)
+        rows.append(text_row(bench, f"{kind}, {shape}", trace, limit))
+        trace.unlink()  # Kept, they would push each other out of the page cache.
     if uftrace_json:
         rows.append(text_row(bench, "chrome, from uftrace", uftrace_json, TEXT_LIMITS["chrome"]))
     header = ["Input", "MB", "MB/s", "Times wc -l", "Peak MB", "Peak / size"]
