@@ -35,3 +35,8 @@ stint_fuzz_target(coreprof stint_import)
 stint_fuzz_target(folded stint_import)
 stint_fuzz_target(profile_file stint_store)
 stint_fuzz_target(timeline stint_store)
+
+# The stint_unwind library refuses sanitizers, so this target compiles its sources again.
+stint_fuzz_target(eh_frame)
+target_sources(eh_frame_fuzzer PRIVATE ../src/unwind/eh_frame.cpp ../src/unwind/frame_program.cpp)
+target_include_directories(eh_frame_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "model/batch_size.h"
 #include "support/error.h"
 #include "support/progress.h"
 #include "support/text.h"
@@ -14,7 +15,7 @@
 namespace stint {
 namespace {
 
-constexpr std::size_t kReadBytes = std::size_t{128} << 10;  // Stays in the processor's cache.
+constexpr std::size_t kReadBytes = batch_size(128 << 10);  // Stays in the processor's cache.
 constexpr std::size_t kLongestSignature = 8;
 constexpr std::size_t kMostDecoders = 3;
 

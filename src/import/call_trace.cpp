@@ -2,7 +2,11 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <algorithm>
+#include <array>
 #include <cstring>
+#include <span>
+#include <string>
 #include <tuple>
 #include <utility>
 
@@ -14,10 +18,12 @@ namespace stint {
 namespace {
 
 struct CallLine {
+  std::uint64_t number = 0;
+  bool well_formed = false;
   bool entry = false;
   std::uint32_t depth = 0;
   std::int64_t thread = 0;
-  std::string_view name;
+  std::string_view name;  // The whole line, if that is not well formed.
   Timestamp time = 0;
 };
 
@@ -37,22 +43,80 @@ template <typename Number>
 [[gnu::always_inline]] inline bool take_bracketed(std::string_view& text, Number& number) {
   if (!text.starts_with('[')) return false;
   text.remove_prefix(1);
+  // Most have one digit or two, and no processor can predict which.
+  if (text.size() > 2) {
+    const unsigned first = text[0] - '0';
+    const unsigned second = text[1] - '0';
+    const unsigned has_two = second < 10 ? 1 : 0;
+    if (first < 10 && text[1 + has_two] == ']') {
+      number = first + has_two * (first * 9 + second);
+      text.remove_prefix(2 + has_two);
+      return true;
+    }
+  }
   if (!take_number(text, number) || !text.starts_with(']')) return false;
   text.remove_prefix(1);
   return true;
 }
 
-bool parse_call_line(std::string_view text, CallLine& line) {
-  line.entry = text.starts_with('>');
-  if (!line.entry && !text.starts_with('<')) return false;
-  text.remove_prefix(1);
-  if (!take_bracketed(text, line.depth) || !take_bracketed(text, line.thread)) return false;
-  const auto* equals = static_cast<const char*>(memrchr(text.data(), '=', text.size()));
-  if (equals == nullptr) return false;
-  line.name = {text.begin(), equals};
-  text = {equals + 1, text.end()};
-  return !line.name.empty() && take_number(text, line.time) && text.empty();
-}
+class CallLineParser {
+ public:
+  [[gnu::always_inline]] bool parse(std::string_view text, CallLine& line) {
+    static_assert(('<' | 2) == '>');  // One test for both, as no processor can predict which it is.
+    if (text.empty() || (text[0] | 2) != '>') return false;
+    line.entry = text[0] == '>';
+    text.remove_prefix(1);
+    if (!take_bracketed(text, line.depth) || !take_bracketed(text, line.thread)) return false;
+    const std::size_t time_size = time_start_.size() + kLowDigits;
+    std::uint64_t low = 0;
+    if (time_start_.empty() || text.size() <= time_size ||
+        std::memcmp(text.end() - time_size, time_start_.data(), time_start_.size()) != 0 ||
+        !read_eight_digits(text.end() - kLowDigits, low)) [[unlikely]] {
+      return parse_name_and_time(text, line);
+    }
+    line.name = {text.data(), text.size() - time_size};
+    return !__builtin_add_overflow(time_base_, low, &line.time);
+  }
+
+  // Parsing a few lines apart from acting on them lets the processor work on several at once.
+  // Returns how many there were; 0 at the end.
+  std::size_t parse_some(LineReader& lines, std::span<CallLine> parsed) {
+    std::size_t count = 0;
+    while (count < parsed.size() && (count == 0 || !lines.must_refill())) {
+      const auto whole = lines.next();
+      if (!whole) break;
+      const std::string_view text = trim_blanks(*whole);
+      if (text.empty()) continue;
+      CallLine& line = parsed[count++];
+      line.number = lines.number();
+      line.well_formed = parse(text, line);
+      if (!line.well_formed) line.name = text;
+    }
+    return count;
+  }
+
+ private:
+  static constexpr std::size_t kLowDigits = 8;
+  static constexpr Timestamp kLowRange = 100'000'000;
+
+  bool parse_name_and_time(std::string_view text, CallLine& line) {
+    const std::size_t equals = text.rfind('=');
+    if (equals == std::string_view::npos || equals == 0) return false;
+    line.name = text.substr(0, equals);
+    std::string_view digits = text.substr(equals + 1);
+    if (!take_number(digits, line.time) || !digits.empty()) return false;
+    if (line.time >= kLowRange) {
+      time_start_ = text.substr(equals, text.size() - equals - kLowDigits);
+      time_base_ = line.time - line.time % kLowRange;
+    }
+    return true;
+  }
+
+  // Neighbouring times differ only in their low digits. These are the "=" and the other digits of
+  // the last, and their value.
+  std::string time_start_;
+  Timestamp time_base_ = 0;
+};
 
 class CallTrace final : public EventSource {
  public:
@@ -66,16 +130,13 @@ class CallTrace final : public EventSource {
     auto thread = threads.end();
     LineReader lines(bytes_);
     bool first = true;
-    while (const auto whole = lines.next()) {
-      const std::string_view text = trim_blanks(*whole);
-      if (text.empty()) continue;
-      builder.at("line", lines.number());
-      const bool may_be_title = std::exchange(first, false) && text.find("][") == text.npos;
-      CallLine line;
-      if (!parse_call_line(text, line)) {
-        if (may_be_title) continue;
-        builder.warn("bad_line", "not of the form >[DEPTH][THREAD]NAME=TIME; it was skipped");
-        continue;
+    const auto give = [&](const CallLine& line) {
+      builder.at("line", line.number);
+      const bool is_first = std::exchange(first, false);
+      if (!line.well_formed) {
+        if (is_first && line.name.find("][") == std::string_view::npos) return;  // A title.
+        return builder.warn("bad_line",
+                            "not of the form >[DEPTH][THREAD]NAME=TIME; it was skipped");
       }
       if (thread == threads.end() || thread->first != line.thread) {
         bool added = false;
@@ -87,6 +148,11 @@ class CallTrace final : public EventSource {
       } else {
         builder.leave_at_depth(thread->second, line.time, line.depth, line.name);
       }
+    };
+    CallLineParser parser;
+    std::array<CallLine, 64> parsed;
+    while (const std::size_t count = parser.parse_some(lines, parsed)) {
+      std::ranges::for_each(std::span(parsed).first(count), give);
     }
   }
 
@@ -102,7 +168,7 @@ bool is_call_trace(ByteStream& bytes) {
   std::string_view start = peek_lines(bytes);
   for (int tried = 0; tried < kLinesTried && !start.empty();) {
     const std::string_view text = trim_blanks(take_line(start));
-    if (CallLine line; parse_call_line(text, line)) return true;
+    if (CallLine line; CallLineParser().parse(text, line)) return true;
     if (!text.empty()) ++tried;
   }
   return false;

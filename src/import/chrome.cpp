@@ -1,13 +1,11 @@
 #include "import/chrome.h"
 
-#include <absl/container/flat_hash_map.h>
-
-#include <charconv>
+#include <algorithm>
 #include <cmath>
 #include <functional>
-#include <tuple>
 
 #include "import/chrome_event.h"
+#include "import/chrome_lanes.h"
 #include "import/chrome_samples.h"
 #include "import/decimal.h"
 #include "import/line_reader.h"
@@ -16,19 +14,6 @@
 
 namespace stint {
 namespace {
-
-template <typename Number>
-std::optional<Number> whole_text_as(std::string_view text) {
-  Number number{};
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && stop == text.end() ? std::optional(number) : std::nullopt;
-}
-
-// Spreadsheets and data frames write 7 as "7.0".
-std::optional<std::int64_t> whole_number(std::string_view text) {
-  if (text.ends_with(".0")) text.remove_suffix(2);
-  return whole_text_as<std::int64_t>(text);
-}
 
 bool read_microseconds(std::string_view text, Cost& ns) { return parse_scaled(text, 3, ns); }
 
@@ -69,8 +54,9 @@ class ChromeTrace final : public EventSource {
     const JsonStream::Receiver events{read_event, std::bind_front(&ChromeTrace::add_event, this)};
     const JsonStream::Receiver samples{read_event, std::bind_front(&ChromeTrace::add_sample, this)};
 
-    if (json.take('[')) {
-      json.take_objects(events);  // The format lets a bare array stay open.
+    // The format lets a bare array stay open. Filters such as jq also leave out its "[".
+    if (json.take('[') || (json.peek_object(read_event) && !event_.phase.empty())) {
+      json.take_objects(events);
     } else if (json.take('{')) {
       while (const auto key = json.take_key()) {
         if ((*key == "traceEvents" || *key == "samples") && json.take('[')) {
@@ -90,6 +76,8 @@ class ChromeTrace final : public EventSource {
     if (json.next() != 0 && !has_warning("cut_file")) {
       warn("trailing_bytes", bytes.offset(), "what follows is no part of a trace; it was ignored");
     }
+    events_.finish();
+    header_.processes = lanes_.processes();
   }
 
   std::optional<Timestamp> origin() const override { return events_.earliest(); }
@@ -100,8 +88,8 @@ class ChromeTrace final : public EventSource {
     profile.functions = events_.functions();
     add_warning(profile.warnings, "skipped_samples", samples_.count(),
                 "samples were skipped, as their weights cannot be added to the calls' times");
-    for (std::size_t index = 0; index < lanes_.size(); ++index) {
-      const Lane& lane = lanes_[index];
+    for (std::size_t index = 0; index < lanes_.lanes().size(); ++index) {
+      const ChromeLanes::Lane& lane = lanes_.lanes()[index];
       if (!events_.has_events(index)) continue;
       if (lane.holds_tasks) {
         int count = 0;
@@ -121,26 +109,19 @@ class ChromeTrace final : public EventSource {
     Profile profile = header_;
     profile.unit = Unit::samples;
     for (auto& [index, nodes] : samples_.build(profile)) {
+      const ChromeLanes::Lane& lane = lanes_.lanes()[index];
       Thread& thread = profile.threads.emplace_back();
-      thread.process = lanes_[index].process;
-      thread.id = lanes_[index].id;
-      thread.name = lanes_[index].name;
+      thread.process = lane.process;
+      thread.id = lane.id;
+      thread.name = lane.name;
       thread.nodes = std::move(nodes);
     }
     return profile;
   }
 
  private:
-  using LaneKey = std::tuple<std::string, std::string, bool>;  // pid, tid, and `holds_tasks`.
-  struct Lane {
-    std::uint32_t process = 0;
-    std::int64_t id = 0;
-    std::string name;
-    bool holds_tasks = false;
-  };
-
   void add_event(std::uint64_t offset) {
-    using enum LooseEvent::Kind;
+    using enum EventKind;
     switch (event_.phase.size() == 1 ? event_.phase[0] : '?') {
       case 'B':
         return add_timed(begin, offset);
@@ -183,17 +164,17 @@ class ChromeTrace final : public EventSource {
     }
   }
 
-  void add_timed(LooseEvent::Kind kind, std::uint64_t offset, bool is_task = false) {
+  void add_timed(EventKind kind, std::uint64_t offset, bool is_task = false) {
     LooseEvent event{.kind = kind, .name = event_.name, .detail = {}, .offset = offset};
     if (!read_microseconds(event_.time, event.time)) {
       return warn("bad_event", offset, "\"ts\" is missing or no time; it was skipped");
     }
-    const std::size_t lane = lane_of(is_task);
-    if (kind == LooseEvent::Kind::counter) return add_counters(lane, event);
+    const std::size_t lane = is_task ? lanes_.of_tasks(event_.process) : thread_lane();
+    if (kind == EventKind::counter) return add_counters(lane, event);
     const auto has_duration = [&](std::string_view text) {
       return read_microseconds(text, event.duration) && event.duration >= 0;
     };
-    if (kind == LooseEvent::Kind::complete && !has_duration(event_.duration)) {
+    if (kind == EventKind::complete && !has_duration(event_.duration)) {
       warn("missing_duration", offset, R"({} has no "dur"; its "tdur", or 0, was used)",
            event.name);
       if (!has_duration(event_.thread_duration)) event.duration = 0;
@@ -231,49 +212,17 @@ class ChromeTrace final : public EventSource {
   void add_metadata() {
     const auto* name = event_.argument("name");
     if (name == nullptr) return;
-    if (event_.name == "thread_name") lanes_[lane_of(false)].name = name->text;
-    if (event_.name == "process_name") header_.processes[process_of()].command = name->text;
+    if (event_.name == "thread_name") lanes_.name_thread(event_.process, event_.thread, name->text);
+    if (event_.name == "process_name") lanes_.name_process(event_.process, name->text);
   }
 
   void add_sample(std::uint64_t offset) {
     const auto weight = event_.weight.empty() ? 1 : whole_text_as<std::uint32_t>(event_.weight);
     if (!weight) return warn("bad_event", offset, "\"weight\" is no count; it was skipped");
-    samples_.add_sample(lane_of(false), event_.frame, *weight);
+    samples_.add_sample(thread_lane(), event_.frame, *weight);
   }
 
-  std::uint32_t process_of() {
-    const auto [entry, added] =
-        processes_.try_emplace(std::string(event_.process), processes_.size());
-    if (added) {
-      Process& process = header_.processes.emplace_back();
-      const auto id = whole_number(event_.process);
-      process.id = id.value_or(0);
-      if (!id) process.command = event_.process;
-    }
-    return entry->second;
-  }
-
-  std::size_t lane_of(bool is_task) {
-    auto& [process, thread, tasks] = latest_key_;
-    if (lanes_.empty() || process != event_.process || thread != event_.thread ||
-        tasks != is_task) {
-      latest_key_ = {std::string(event_.process), std::string(is_task ? "" : event_.thread),
-                     is_task};
-      latest_lane_ = find_lane(is_task);
-    }
-    return latest_lane_;
-  }
-
-  std::size_t find_lane(bool is_task) {
-    const auto [entry, added] = lanes_by_key_.try_emplace(latest_key_, lanes_.size());
-    if (added) {
-      // uftrace leaves out the tid of a process's first thread.
-      const auto id = whole_number(event_.thread.empty() ? event_.process : event_.thread);
-      lanes_.push_back(
-          {process_of(), id.value_or(0), std::string(id ? "" : event_.thread), is_task});
-    }
-    return entry->second;
-  }
+  std::size_t thread_lane() { return lanes_.of_thread(event_.process, event_.thread); }
 
   bool has_warning(std::string_view kind) const {
     return std::ranges::find(header_.warnings, kind, &Warning::kind) != header_.warnings.end();
@@ -292,11 +241,7 @@ class ChromeTrace final : public EventSource {
   Profile header_;     // Processes and warnings.
   LooseEvents events_;
   ChromeSamples samples_;
-  std::vector<Lane> lanes_;
-  absl::flat_hash_map<std::string, std::uint32_t> processes_;
-  absl::flat_hash_map<LaneKey, std::size_t> lanes_by_key_;
-  LaneKey latest_key_;
-  std::size_t latest_lane_ = 0;
+  ChromeLanes lanes_;
 };
 
 }  // namespace

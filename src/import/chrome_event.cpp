@@ -62,8 +62,10 @@ std::string_view* field_for(ChromeEvent& event, const char* key) {
 }  // namespace
 
 bool ChromeEvent::read(JsonStream::Object& object, bool all_arguments) {
-  phase = name = category = process = thread = time = duration = thread_duration = {};
-  id = frame = parent_frame = weight = {};
+  // A chain of assignments would wait for each store in turn.
+  const auto clear = [](auto&... fields) { ((fields = {}), ...); };
+  clear(phase, name, category, process, thread, time, duration, thread_duration, id, frame,
+        parent_frame, weight);
   arguments.clear();
   for (auto member : object) {
     if (member.error() != simdjson::SUCCESS) return false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -7,27 +8,38 @@
 
 namespace stint {
 
+// Reads eight digits at once: as pairs, then fours, then the whole. False if any is not a digit.
+[[gnu::always_inline]] inline bool read_eight_digits(const char* text, std::uint64_t& value) {
+  std::memcpy(&value, text, sizeof value);
+  value ^= 0x3030303030303030;
+  if (((value | (value + 0x7676767676767676)) & 0x8080808080808080) != 0) return false;
+  value = (value * 10 + (value >> 8)) & 0x00ff00ff00ff00ff;
+  value = (value * 100 + (value >> 16)) & 0x0000ffff0000ffff;
+  value = (value * 10'000 + (value >> 32)) & 0xffffffff;
+  return true;
+}
+
 // Moves the digits at the front of `text` to the end of `value`, and returns how many there were.
 // The caller must see to overflow, which takes over 19 digits.
 [[gnu::always_inline]] inline std::size_t take_digits(std::string_view& text,
                                                       std::uint64_t& value) {
   std::size_t count = 0;
-  // Timestamps are long, so the first eight go at once: as pairs, then fours, then the whole.
-  if (std::uint64_t eight = 0; text.size() >= sizeof eight) {
-    std::memcpy(&eight, text.data(), sizeof eight);
-    eight ^= 0x3030303030303030;
-    if (((eight | (eight + 0x7676767676767676)) & 0x8080808080808080) == 0) {
-      eight = (eight * 10 + (eight >> 8)) & 0x00ff00ff00ff00ff;
-      eight = (eight * 100 + (eight >> 16)) & 0x0000ffff0000ffff;
-      value = value * 100'000'000 + ((eight * 10'000 + (eight >> 32)) & 0xffffffff);
-      count = sizeof eight;
-    }
+  if (std::uint64_t eight = 0; text.size() >= 8 && read_eight_digits(text.data(), eight)) {
+    value = value * 100'000'000 + eight;
+    count = 8;
   }
   for (; count < text.size() && text[count] >= '0' && text[count] <= '9'; ++count) {
     value = value * 10 + static_cast<unsigned>(text[count] - '0');
   }
   text.remove_prefix(count);
   return count;
+}
+
+template <typename Number>
+std::optional<Number> whole_text_as(std::string_view text) {
+  Number number{};
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && stop == text.end() ? std::optional(number) : std::nullopt;
 }
 
 // A decimal number, held exactly: a double would lose the nanoseconds of a time since 1970.

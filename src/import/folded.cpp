@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #define XXH_INLINE_ALL
@@ -38,6 +39,12 @@ std::string_view folded_content(std::string_view line) {
   return line.starts_with('#') || line.starts_with("//") ? "" : trim_blanks(line);
 }
 
+// Several words, and not a function's signature.
+bool reads_like_prose(std::string_view text) {
+  return text.find(' ') != text.npos && text.find("::") == text.npos &&
+         text.find_last_of(")]>") != text.size() - 1;
+}
+
 // A name can end in a number too. But then some stack lacks it, or two differ in nothing else.
 bool has_two_weights(std::string_view lines) {
   absl::flat_hash_set<std::string_view> stacks;
@@ -70,6 +77,7 @@ class FoldedReader {
   }
 
   Profile read(FoldedWeight column) {
+    std::optional<std::uint64_t> doubtful_title;
     for (bool first = true; const auto line = lines_.next();) {
       std::string_view stack = folded_content(*line);
       if (stack.empty()) continue;
@@ -80,10 +88,18 @@ class FoldedReader {
         if (!before || column == FoldedWeight::before) weight = before;
       }
       if (weight) {
+        if (may_be_title && reads_like_prose(stack)) doubtful_title = lines_.number();
         add(node_of(stack), *weight);
       } else if (!may_be_title) {
         warn("bad_line", "it does not end in a weight; it was skipped");
       }
+    }
+    if (doubtful_title && first_frame_stands_alone()) {
+      add_warning(
+          profile_.warnings, "title_or_stack", 1,
+          fmt::format("line {}: '{}' was counted as a stack, since a number follows it; if it "
+                      "is a title, start it with #",
+                      *doubtful_title, profile_.functions[0].name));
     }
     std::vector<Node>& nodes = profile_.threads.emplace_back().nodes;
     nodes.reserve(paths_.size());
@@ -108,6 +124,14 @@ class FoldedReader {
     std::size_t end;  // In the text of the stack.
     NodeId node;
   };
+
+  // Whether the first frame is on no other path, though some stacks have several.
+  bool first_frame_stands_alone() const {
+    const auto others = std::span(paths_).subspan(1);
+    return std::ranges::any_of(others, [](const Path& path) { return path.parent != kNoParent; }) &&
+           std::ranges::none_of(
+               others, [](const Path& path) { return path.parent == 0 || path.function == 0; });
+  }
 
   std::uint64_t samples_of(Cost weight) const {
     const Decimal whole{weight, -static_cast<int>(profile_.decimals)};

@@ -1,12 +1,16 @@
 #include "import/json_stream.h"
 
+#include <algorithm>
+
+#include "import/json_repair.h"
 #include "support/error.h"
-#include "support/text.h"
 
 namespace stint {
 namespace {
 
-constexpr std::size_t kBatchBytes = std::size_t{32} << 10;
+constexpr std::size_t kObjectsInBatch = 8;
+constexpr std::size_t kLargestBatch = batch_size(4 << 20);
+constexpr std::size_t kLongestPeeked = std::size_t{64} << 10;
 constexpr std::size_t kLongestValue = std::size_t{64} << 20;
 
 // Finds the end of a value, fed piece by piece. A damaged one ends where the next seems to start.
@@ -15,9 +19,10 @@ class ValueEnd {
   // How much of `piece` belongs to the value, if it ends there.
   std::optional<std::size_t> find(std::string_view piece) {
     for (std::size_t at = 0; at < piece.size(); ++at) {
-      const char c = piece[at];
+      const auto c = static_cast<unsigned char>(piece[at]);
       if (in_string_) {
-        if (c == '\n') return at;
+        if (line_broke_ && (c == '{' || c == ']')) return at;
+        line_broke_ = c == '\n' || (line_broke_ && (c <= ' ' || c == ','));
         in_string_ = escaped_ || c != '"';
         escaped_ = !escaped_ && c == '\\';
         if (!in_string_ && depth_ == 0) return at + 1;
@@ -34,7 +39,7 @@ class ValueEnd {
   }
 
  private:
-  bool starts_sibling(char c) const {
+  bool starts_sibling(unsigned char c) const {
     if (depth_ == 0) return previous_ != 0 && (c == ',' || c == '{' || c == '}' || c == ']');
     return c == '{' && depth_ == 1 && outermost_ == '{' && previous_ != ':';
   }
@@ -42,9 +47,30 @@ class ValueEnd {
   std::int64_t depth_ = 0;
   bool in_string_ = false;
   bool escaped_ = false;
-  char outermost_ = 0;
-  char previous_ = 0;
+  bool line_broke_ = false;  // In a string, with nothing of it since. It may have been cut there.
+  unsigned char outermost_ = 0;
+  unsigned char previous_ = 0;
 };
+
+constexpr std::string_view kJsonBlanks = " \t\r\n";
+
+// The gap after the last "}" that seems to stand between two objects.
+std::string_view last_gap(std::string_view text) {
+  for (std::size_t end = text.size(); end > 0 && (end = text.rfind('}', end - 1)) != text.npos;) {
+    const std::size_t next = text.find_first_not_of(", \t\r\n", end + 1);
+    if (next == text.npos || text[next] != '{') continue;
+    const std::size_t key = text.find_first_not_of(kJsonBlanks, next + 1);
+    if (key != text.npos && text[key] == '"') return text.substr(end + 1, next - end - 1);
+  }
+  return {};
+}
+
+// Turns the line break between two objects into the comma that it stands for.
+void add_commas(std::string& text) {
+  for (std::size_t at = 0; (at = text.find("\n{", at)) != text.npos; ++at) {
+    if (text[text.find_last_not_of(kJsonBlanks, at)] == '}') text[at] = ',';
+  }
+}
 
 }  // namespace
 
@@ -85,11 +111,19 @@ void JsonStream::skip_value() {
   }
 }
 
+bool JsonStream::peek_object(const Reader& read) {
+  if (next() != '{') return false;
+  const std::string_view text = bytes_.peek(kLongestPeeked).substr(0, kLongestPeeked);
+  const auto size = ValueEnd().find(text);
+  return size && parse_alone(text.substr(0, *size), read);
+}
+
 void JsonStream::take_object(const Receiver& receiver) {
   next();
   const std::uint64_t offset = bytes_.offset();
   const auto text = peek_value();
-  if (text && parse_alone(*text, receiver)) {
+  if (text && parse_alone(*text, receiver.read)) {
+    batch_bytes_ = std::clamp(text->size() * kObjectsInBatch, batch_bytes_, kLargestBatch);
     receiver.accept(offset);
   } else {
     on_damage(offset, !text);
@@ -103,8 +137,10 @@ bool JsonStream::take_objects(const Receiver& receiver) {
     if (take(']')) return true;
     if (take(',')) continue;
     if (c == '{' && bytes_.offset() >= batch_end) {
-      batch_end = bytes_.offset();
-      batch_end += take_batch(receiver);
+      const std::uint64_t start = bytes_.offset();
+      const std::size_t tried = take_batch(receiver);
+      // Batches that keep failing early must not be paid for again and again.
+      if (bytes_.offset() <= start + tried / 2) batch_end = start + tried;
     } else {
       take_object(receiver);
     }
@@ -117,11 +153,12 @@ bool JsonStream::take_objects(const Receiver& receiver) {
 // Returns the size of what it tried.
 std::size_t JsonStream::take_batch(const Receiver& receiver) {
   const std::uint64_t offset = bytes_.offset();
-  std::string_view batch = bytes_.peek(kBatchBytes).substr(0, kBatchBytes);
-  const std::size_t last = batch.rfind("},");
-  if (last == std::string_view::npos) return batch.size();
-  batch = batch.substr(0, last + 1);
+  std::string_view batch = bytes_.peek(batch_bytes_).substr(0, batch_bytes_);
+  const std::string_view gap = last_gap(batch);
+  if (gap.empty()) return batch.size();
+  batch = {batch.begin(), gap.begin()};
   text_.assign("[").append(batch).append("]");
+  if (gap.find(',') == gap.npos) add_commas(text_);
 
   auto document = iterate();
   simdjson::ondemand::array array;
@@ -139,11 +176,14 @@ std::size_t JsonStream::take_batch(const Receiver& receiver) {
   return batch.size();
 }
 
-bool JsonStream::parse_alone(std::string_view text, const Receiver& receiver) {
-  text_ = valid_utf8(text);
-  auto document = iterate();
-  Object object;
-  return document.get_object().get(object) == simdjson::SUCCESS && receiver.read(object);
+bool JsonStream::parse_alone(std::string_view text, const Reader& read) {
+  const auto parse = [&](std::string_view json) {
+    text_ = json;
+    auto document = iterate();
+    Object object;
+    return document.get_object().get(object) == simdjson::SUCCESS && read(object);
+  };
+  return parse(text) || parse(repair_json_strings(text));
 }
 
 // Nothing if the file ends inside it.

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "import/byte_stream.h"
+#include "model/batch_size.h"
 
 namespace stint {
 
@@ -18,9 +19,11 @@ class JsonStream {
  public:
   using Object = simdjson::ondemand::object;
 
+  using Reader = std::function<bool(Object&)>;  // Returns false for a syntax error.
+
   // One object is read and, only once it has proved whole, accepted. Its strings last until then.
   struct Receiver {
-    std::function<bool(Object&)> read;  // Returns false for a syntax error.
+    Reader read;
     std::function<void(std::uint64_t offset)> accept;
   };
 
@@ -33,8 +36,11 @@ class JsonStream {
   // Inside an object: the next key as it is spelt, or nothing once the object has ended.
   std::optional<std::string> take_key();
   void skip_value();
+  // Reads the next value and leaves it in place, if it is an object of modest size.
+  bool peek_object(const Reader& read);
   void take_object(const Receiver& receiver);
-  // After "[": every object up to "]". Returns false if the file ended first.
+  // After "[": every object up to "]", with or without commas. Returns false if the file ended
+  // first.
   bool take_objects(const Receiver& receiver);
 
   // Told of each value that could not be read.
@@ -42,13 +48,14 @@ class JsonStream {
 
  private:
   std::size_t take_batch(const Receiver& receiver);
-  bool parse_alone(std::string_view text, const Receiver& receiver);
+  bool parse_alone(std::string_view text, const Reader& read);
   std::optional<std::string_view> peek_value();
   simdjson::simdjson_result<simdjson::ondemand::document> iterate();
 
   ByteStream& bytes_;
   simdjson::ondemand::parser parser_;
-  std::string text_;  // What the parser is working on.
+  std::size_t batch_bytes_ = batch_size(32 << 10);  // Grows to hold several of the objects.
+  std::string text_;                                // What the parser is working on.
 };
 
 }  // namespace stint

@@ -1,5 +1,6 @@
 #include "import/line_reader.h"
 
+#include "model/batch_size.h"
 #include "support/error.h"
 
 namespace stint {
@@ -40,7 +41,7 @@ bool LineReader::refill() {
 }
 
 std::string_view peek_lines(ByteStream& bytes) {
-  constexpr std::size_t kSample = std::size_t{64} << 10;
+  constexpr std::size_t kSample = batch_size(64 << 10);
   std::string_view start = bytes.peek(kSample).substr(0, kSample);
   const std::string_view first_line = trim_blanks(take_line(start));
   if (first_line.find('\0') != std::string_view::npos) return {};

@@ -28,12 +28,14 @@ class LineReader {
  public:
   explicit LineReader(ByteStream& bytes) : bytes_(bytes) {}
 
-  // The next line without its line feed, valid until the next call.
+  // The next line without its line feed. It is valid until a call of next() that must refill.
   std::optional<std::string_view> next() {
     if (lines_.empty() && !refill()) return std::nullopt;
     ++number_;
     return take_line(lines_);
   }
+
+  bool must_refill() const { return lines_.empty(); }
 
   // Of the latest line, from 1.
   std::uint64_t number() const { return number_; }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/huge_pages.h"
+
 namespace stint {
 namespace {
 
@@ -25,12 +27,18 @@ void add_value(Counter& counter, Cost time, double value) {
 
 void Aggregator::enter(ThreadId thread, Cost /*time*/, FunctionId function,
                        const Detail& /*detail*/) {
-  add_step(thread, function, Step::kEnter);
+  add_step(thread, step_of(Order::enter, function));
 }
 
 void Aggregator::leave(ThreadId thread, Cost time, FunctionId /*function*/, Cost start,
                        Ending ending) {
-  add_step(thread, static_cast<std::uint32_t>(ending), time - start);
+  if (ending != Ending::returned) [[unlikely]] {
+    add_step(thread, step_of(Order::set_ending, static_cast<std::uint32_t>(ending)));
+  }
+  add_step(thread, time - start);
+  if (steps_.filling().size() < kBatchSteps) return;
+  steps_.hand_over();
+  filling_thread_ = kNoThread;
 }
 
 void Aggregator::mark(ThreadId thread, Cost /*time*/, std::string_view name) {
@@ -43,81 +51,93 @@ void Aggregator::counter(ThreadId thread, Cost time, std::string_view name, doub
   add_value(counter, time, value);
 }
 
-inline void Aggregator::add_step(ThreadId thread, std::uint32_t subject, Cost duration) {
-  Step& step = filling_.emplace_back();
-  step.thread = thread;
-  step.subject = subject;
-  step.duration = duration;
-  if (filling_.size() == kBatchSteps) hand_over();
+inline Aggregator::Step Aggregator::step_of(Order order, std::uint32_t operand) {
+  return ~(static_cast<Step>(order) << 32 | operand);
 }
 
-void Aggregator::hand_over() {
-  if (summed_.valid()) summed_.get();
-  filling_.swap(summing_);
-  filling_.clear();
-  summed_ = std::async([this] { sum_steps(summing_); });
+[[gnu::always_inline]] inline void Aggregator::add_step(ThreadId thread, Step step) {
+  if (thread != filling_thread_) {
+    filling_thread_ = thread;
+    steps_.filling().push_back(step_of(Order::switch_thread, thread));
+  }
+  steps_.filling().push_back(step);
 }
 
 void Aggregator::sum_steps(const std::vector<Step>& steps) {
   returned_.resize(steps.size());
   std::size_t returns = 0;
-  for (const Step& step : steps) {
-    if (step.thread >= trees_.size()) trees_.resize(step.thread + 1);
-    Tree& tree = trees_[step.thread];
-    if (step.duration == Step::kEnter) {
-      descend(tree, step.subject);
-      continue;
+  Tree* tree = trees_.data();  // A batch starts by naming its thread.
+  Ending ending = Ending::returned;
+  for (const Step step : steps) {
+    const auto order = static_cast<Order>(~step >> 32);
+    const auto operand = static_cast<std::uint32_t>(~step);
+    if (step >= 0) {
+      Path& path = tree->paths[tree->current];
+      tree->current = path.parent;
+      path.total += step;
+      if (ending == Ending::unfinished) ++path.open_calls;
+      if (ending == Ending::returned) returned_[returns++] = {path.series, step};
+      ending = Ending::returned;
+    } else if (order == Order::enter) {
+      descend(*tree, operand);
+    } else if (order == Order::switch_thread) {
+      if (operand >= trees_.size()) trees_.resize(operand + 1);
+      tree = &trees_[operand];
+    } else {
+      ending = static_cast<Ending>(operand);
     }
-    Path& path = tree.paths[tree.current];
-    tree.current = path.parent;
-    path.total += step.duration;
-    const auto ending = static_cast<Ending>(step.subject);
-    if (ending == Ending::unfinished) ++path.open_calls;
-    if (ending == Ending::returned) returned_[returns++] = {path.series, step.duration};
   }
-  latencies_.add(std::span(returned_).first(returns));
+  // In a loop of their own, these cache misses overlap.
+  for (const auto& [series, duration] : std::span(returned_).first(returns)) {
+    latencies_[series].add(duration);
+  }
 }
 
-inline void Aggregator::descend(Tree& tree, FunctionId function) {
-  const NodeId parent = tree.current;
+[[gnu::always_inline]] inline void Aggregator::descend(Tree& tree, FunctionId function) {
   NodeId child = 0;  // The first path is nobody's child.
-  if (parent != kNoParent) {
-    const Path& path = tree.paths[parent];
+  if (tree.current != kNoParent) {
+    const Path& caller = tree.paths[tree.current];
     for (std::size_t at = 0; at < Path::kNearChildren; ++at) {
-      child |= path.near_functions[at] == function ? path.near_children[at] : 0;
+      child |= caller.near_children[at] & -NodeId{caller.near_functions[at] == function};
     }
   }
-  if (child == 0) child = tree.index.child(tree.paths, parent, function);
-  tree.current = child;
-  Path& path = tree.paths[child];
+  tree.current = child != 0 ? child : far_child(tree, function);
+  Path& path = tree.paths[tree.current];
   for (const NodeId next : path.near_children) __builtin_prefetch(&tree.paths[next]);
-  if (path.calls++ > 0) return;
+  ++path.calls;
+}
 
-  const auto [series, added] = tree.series.try_emplace(function);
-  if (added) series->second = latencies_.add_series();
-  path.series = series->second;
-  if (parent == kNoParent) return;
-  Path& caller = tree.paths[parent];
-  const auto free = std::ranges::find(caller.near_children, 0) - caller.near_children.begin();
-  if (free == Path::kNearChildren) return;
-  caller.near_functions[free] = function;
-  caller.near_children[free] = child;
+// Finds a child of the current path in the index, or adds it.
+NodeId Aggregator::far_child(Tree& tree, FunctionId function) {
+  const NodeId parent = tree.current;
+  const auto added = static_cast<NodeId>(tree.paths.size());
+  if (parent != kNoParent && tree.paths[parent].near_children.back() == 0) {
+    Path& caller = tree.paths[parent];
+    const auto free = std::ranges::find(caller.near_children, 0) - caller.near_children.begin();
+    caller.near_functions[free] = function;
+    caller.near_children[free] = added;
+    tree.paths.push_back({.parent = parent, .function = function});
+  } else if (const NodeId child = tree.index.child(tree.paths, parent, function); child != added) {
+    return child;
+  }
+  const auto [series, is_new] = tree.series.try_emplace(function, latencies_.size());
+  if (is_new) latencies_.emplace_back();
+  tree.paths.back().series = series->second;
+  return added;
 }
 
 void Aggregator::move_into(std::vector<Thread>& threads) && {
-  if (summed_.valid()) summed_.get();
-  sum_steps(filling_);
-  std::vector<Latency> latencies = std::move(latencies_).finish();
+  steps_.finish();
   for (std::size_t id = 0; id < trees_.size(); ++id) {
     Tree tree = std::move(trees_[id]);
     tree.index = {};
     Thread& thread = threads[id];
-    thread.nodes.reserve(tree.paths.size());
+    reserve_in_huge_pages(thread.nodes, tree.paths.size());
     for (const Path& path : tree.paths) {
       thread.nodes.push_back({path.parent, path.function, path.calls, path.open_calls, path.total});
       if (path.parent != kNoParent) thread.nodes[path.parent].self -= path.total;
       if (tree.series.erase(path.function) > 0) {
-        thread.functions.push_back({path.function, 0, std::move(latencies[path.series])});
+        thread.functions.push_back({path.function, 0, std::move(latencies_[path.series]).finish()});
       }
     }
   }

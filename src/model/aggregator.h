@@ -4,11 +4,13 @@
 
 #include <array>
 #include <functional>
-#include <future>
+#include <limits>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "model/batch_relay.h"
+#include "model/batch_size.h"
 #include "model/events.h"
 #include "model/latency_counter.h"
 #include "model/path_index.h"
@@ -31,16 +33,13 @@ class Aggregator final : public EventConsumer {
   void move_into(std::vector<Thread>& threads) &&;
 
  private:
-  static constexpr std::size_t kBatchSteps = 32768;
-  static constexpr std::size_t kCacheLine = 64;
+  static constexpr std::size_t kBatchSteps = batch_size(65536);
+  static constexpr ThreadId kNoThread = std::numeric_limits<ThreadId>::max();
 
-  struct Step {
-    static constexpr Cost kEnter = -1;
-
-    ThreadId thread;
-    std::uint32_t subject;  // The function that is entered, or the Ending of a call.
-    Cost duration;
-  };
+  // The duration of a call that ends, or else the complement of an Order and its 32-bit operand.
+  // It is one word, since handing memory to another core is the dearest part of a step.
+  using Step = std::int64_t;
+  enum class Order : std::uint8_t { enter, switch_thread, set_ending };
 
   // All that a call touches of its path, in one cache line.
   struct alignas(kCacheLine) Path {
@@ -48,11 +47,11 @@ class Aggregator final : public EventConsumer {
 
     NodeId parent = kNoParent;
     FunctionId function = 0;
-    std::uint32_t series = 0;  // In the LatencyCounter.
+    std::uint32_t series = 0;  // An index into latencies_.
     std::uint32_t open_calls = 0;
     std::uint64_t calls = 0;
     Cost total = 0;
-    // Its first children, which are found without the index.
+    // Its first children, which are not in the index.
     std::array<FunctionId, kNearChildren> near_functions = {kNoParent, kNoParent, kNoParent,
                                                             kNoParent};
     std::array<NodeId, kNearChildren> near_children{};
@@ -68,20 +67,26 @@ class Aggregator final : public EventConsumer {
     std::map<std::string, Counter, std::less<>> counters;
   };
 
-  void add_step(ThreadId thread, std::uint32_t subject, Cost duration);
-  void hand_over();
+  struct Return {
+    std::uint32_t series;
+    Cost duration;
+  };
+
+  static Step step_of(Order order, std::uint32_t operand);
+  void add_step(ThreadId thread, Step step);
   void sum_steps(const std::vector<Step>& steps);
   void descend(Tree& tree, FunctionId function);
+  NodeId far_child(Tree& tree, FunctionId function);
 
   std::map<ThreadId, Points> points_;
-  std::vector<Step> filling_;
+  ThreadId filling_thread_ = kNoThread;
 
-  // The second thread's, while `summed_` is pending.
-  alignas(kCacheLine) std::vector<Step> summing_;
-  std::vector<Tree> trees_;
-  std::vector<LatencyCounter::Call> returned_;
-  LatencyCounter latencies_;
-  std::future<void> summed_;  // Comes last, so that it is waited for before the rest is destroyed.
+  // The second thread's.
+  alignas(kCacheLine) std::vector<Tree> trees_;
+  std::vector<Return> returned_;
+  std::vector<LatencyCounter> latencies_;
+
+  BatchRelay<std::vector<Step>> steps_{std::bind_front(&Aggregator::sum_steps, this)};
 };
 
 }  // namespace stint

@@ -36,6 +36,9 @@ void Builder::leave(ThreadId thread, Timestamp time, FunctionId function) {
     lane.overdue.pop_back();
     return;
   }
+  if (!lane.frames.empty() && top_was_entered(lane) && lane.frames.back().function == function) {
+    return close(thread, lane.now);
+  }
   if (!can_leave(thread, function)) {
     warn_unmatched(function == kAnyFunction ? std::string_view("a call")
                                             : profile_.functions[function].name);
@@ -150,7 +153,7 @@ std::optional<Timestamp> Builder::earliest() const {
 }
 
 // Moves the thread's clock. Returns false if the event must be skipped.
-inline bool Builder::advance(ThreadId thread, Timestamp time) {
+[[gnu::always_inline]] inline bool Builder::advance(ThreadId thread, Timestamp time) {
   if (!origin_) origin_ = time;
   Cost relative = 0;
   if (__builtin_sub_overflow(time, *origin_, &relative) || relative > kFarthestTime ||
@@ -180,12 +183,13 @@ void Builder::close_due(ThreadId thread, Cost time) {
   std::reverse(lane.overdue.begin() + earlier, lane.overdue.end());
 }
 
-inline void Builder::open(ThreadId thread, FunctionId function, const Detail& detail,
-                          std::uint32_t depth, Cost end) {
+[[gnu::always_inline]] inline void Builder::open(ThreadId thread, FunctionId function,
+                                                 const Detail& detail, std::uint32_t depth,
+                                                 Cost end) {
   Lane& lane = lanes_[thread];
   const std::size_t height = lane.frames.size();
   if (height >= kDeepestCall) [[unlikely]] {
-    throw Error("{}: {} {}: calls nest over {} deep", file_, place_unit_, place_, kDeepestCall);
+    refuse_depth();
   }
   const Cost due = height > 0 ? std::min(end, lane.frames.back().due) : end;
   const std::uint32_t entered_below = height > 0 ? lane.frames.back().entered : 0;
@@ -194,7 +198,7 @@ inline void Builder::open(ThreadId thread, FunctionId function, const Detail& de
   consumer_.enter(thread, lane.now, function, detail);
 }
 
-inline void Builder::close(ThreadId thread, Cost time, Ending ending) {
+[[gnu::always_inline]] inline void Builder::close(ThreadId thread, Cost time, Ending ending) {
   Lane& lane = lanes_[thread];
   const Frame& top = lane.frames.back();
   if (lane.tallied == lane.frames.size()) [[unlikely]] {
@@ -215,6 +219,10 @@ void Builder::abandon(ThreadId thread) {
     warn_overlap(function);
   }
   close(thread, lane.now);
+}
+
+void Builder::refuse_depth() const {
+  throw Error("{}: {} {}: calls nest over {} deep", file_, place_unit_, place_, kDeepestCall);
 }
 
 void Builder::warn_overlap(FunctionId function) {

@@ -92,6 +92,7 @@ class Builder {
             Cost end = kNever);
   void close(ThreadId thread, Cost time, Ending ending = Ending::returned);
   void abandon(ThreadId thread);
+  [[noreturn]] void refuse_depth() const;
   void warn_overlap(FunctionId function);
   void warn_unmatched(std::string_view name);
   void note(std::string_view kind, fmt::string_view format, fmt::format_args args);

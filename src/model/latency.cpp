@@ -34,7 +34,18 @@ void Latency::add(Cost duration, std::uint64_t calls) {
 void Latency::add(const Latency& other) {
   minimum = std::min(minimum, other.minimum);
   maximum = std::max(maximum, other.maximum);
-  for (const Bucket& bucket : other.buckets) add_to_bucket(buckets, bucket);
+  const auto own = static_cast<std::ptrdiff_t>(buckets.size());
+  // Both are in order, so one pass adds those that they share. The rest are merged in after it.
+  std::ptrdiff_t at = 0;
+  for (const Bucket& bucket : other.buckets) {
+    while (at < own && buckets[at].duration < bucket.duration) ++at;
+    if (at < own && buckets[at].duration == bucket.duration) {
+      buckets[at].calls += bucket.calls;
+    } else {
+      buckets.push_back(bucket);
+    }
+  }
+  std::ranges::inplace_merge(buckets, buckets.begin() + own, {}, &Bucket::duration);
 }
 
 std::uint64_t Latency::calls() const {

@@ -1,38 +1,42 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
-#include <array>
+#include <bit>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "model/latency.h"
 
 namespace stint {
 
-// Builds many latency histograms at once, from very many calls. Searching a Latency for each call
-// would miss the cache several times, so calls are first counted in bytes, a page to each octave.
+// Builds a latency histogram from very many calls. Searching a Latency for each would miss the
+// cache several times, so calls are counted in a byte for each bucket between the extremes.
 class LatencyCounter {
  public:
-  struct Call {
-    std::uint32_t series;
-    Cost duration;
-  };
-
-  std::uint32_t add_series() {
-    latencies_.emplace_back();
-    return static_cast<std::uint32_t>(latencies_.size() - 1);
+  void add(Cost duration) {
+    if (duration < carried_.minimum || duration > carried_.maximum) [[unlikely]] {
+      widen(duration);
+    }
+    constexpr std::uint64_t kByteWrapsAt = 256;
+    if (++counts_[bucket_of(duration) - first_bucket_] == 0) carried_.add(duration, kByteWrapsAt);
   }
-  void add(std::span<const Call> calls);
-  // By series.
-  std::vector<Latency> finish() &&;
+
+  Latency finish() &&;
 
  private:
-  static constexpr int kPageBits = Latency::kSignificantBits - 1;
+  static constexpr int kOctaveBits = Latency::kSignificantBits - 1;
 
-  std::vector<Latency> latencies_;
-  absl::flat_hash_map<std::uint64_t, std::array<std::uint8_t, 1 << kPageBits>> pages_;
+  // Buckets are numbered without gaps, in order of duration.
+  static std::size_t bucket_of(Cost duration) {
+    const auto bits = static_cast<std::uint64_t>(duration);
+    const std::size_t dropped = std::bit_width(bits >> Latency::kSignificantBits);
+    return (dropped << kOctaveBits) + (bits >> dropped);
+  }
+  static Cost shortest_in(std::size_t bucket);
+  void widen(Cost duration);
+
+  std::vector<std::uint8_t> counts_;
+  std::size_t first_bucket_ = 0;
+  Latency carried_;  // The extremes, and the calls that overflowed their byte.
 };
 
 }  // namespace stint

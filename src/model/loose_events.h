@@ -8,17 +8,16 @@
 #include <string_view>
 #include <vector>
 
+#include "model/batch_relay.h"
 #include "model/builder.h"
+#include "model/event_spool.h"
 #include "model/held_call.h"
 #include "model/name_table.h"
-#include "support/spool.h"
 
 namespace stint {
 
 struct LooseEvent {
-  enum class Kind : std::uint8_t { begin, end, complete, mark, counter };
-
-  Kind kind = Kind::mark;
+  EventKind kind = EventKind::mark;
   Timestamp time = 0;
   std::string_view name;  // An end may have none.
   Cost duration = 0;      // Of a complete call.
@@ -30,12 +29,15 @@ struct LooseEvent {
 };
 
 // Holds events that come in any order, and gives them to a Builder in order of time. They wait on
-// disk; a lane is brought into memory only if it must be sorted, at 24 bytes an event.
+// disk; a lane is brought into memory only if it must be sorted.
 class LooseEvents {
  public:
   explicit LooseEvents(std::string file) : file_(std::move(file)) {}
 
+  // Names are looked up and events stored on a second thread.
   void add(std::size_t lane, const LooseEvent& event);
+  // Must follow the last add(), and come before any of the rest.
+  void finish() { arrivals_.finish(); }
 
   const std::vector<Function>& functions() const { return functions_; }
   std::optional<Timestamp> earliest() const { return earliest_; }
@@ -50,13 +52,25 @@ class LooseEvents {
  private:
   class Delivery;
 
-  struct Record {
+  struct Arrival {
     Timestamp time;
-    std::int64_t extent;  // A duration, a task, or the bits of a counter's value.
-    std::uint64_t offset : 37;
-    LooseEvent::Kind kind : 3;
-    bool detailed : 1;
-    std::uint32_t label : 23;  // An index into details_ if `detailed`, or else into functions_.
+    std::int64_t extent;
+    std::uint64_t offset;
+    std::uint32_t lane;
+    std::uint32_t name_size;
+    EventKind kind;
+    bool detailed;
+  };
+  struct Arrivals {
+    std::vector<Arrival> events;
+    std::string names;              // Back to back.
+    std::vector<HeldCall> details;  // Of the events that are `detailed`.
+
+    void clear() {
+      events.clear();
+      names.clear();
+      details.clear();
+    }
   };
   struct LaneState {
     std::size_t size = 0;
@@ -65,17 +79,21 @@ class LooseEvents {
     unsigned kinds_at_latest = 0;  // One bit for each.
   };
 
+  void store(const Arrivals& arrivals);
+  std::uint32_t label_of(const Arrival& arrival, std::string_view name);
+  void note_order(const Arrival& arrival);
   void for_each_in_order(std::size_t lane, bool measure_begins,
-                         const std::function<void(std::span<const Record>)>& receive) const;
+                         const std::function<void(std::span<const SpooledEvent>)>& receive) const;
 
   std::string file_;
-  std::vector<Function> functions_;
+  alignas(kCacheLine) std::vector<Function> functions_;
   NameTable names_{functions_, true};
   std::vector<HeldCall> details_;
   std::vector<LaneState> lanes_;
-  Spool spool_;
+  EventSpool spool_;
   std::optional<Timestamp> earliest_;
   bool has_calls_ = false;
+  BatchRelay<Arrivals> arrivals_{std::bind_front(&LooseEvents::store, this)};
 };
 
 }  // namespace stint

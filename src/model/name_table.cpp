@@ -5,17 +5,17 @@
 
 namespace stint {
 
-std::size_t NameTable::Hash::operator()(std::string_view name) const {
-  return XXH3_64bits(name.data(), name.size());
+std::size_t TextHash::operator()(std::string_view text) const {
+  return XXH3_64bits(text.data(), text.size());
 }
 
 FunctionId NameTable::intern(std::string_view name) {
   const auto known = ids_.find(name);
-  if (known != ids_.end()) return known->second;
+  if (known != ids_.end()) return *known;
   Function& function = functions_.emplace_back();
   function.name = name;
   function.counted = counted_;
-  return ids_[function.name] = static_cast<FunctionId>(functions_.size() - 1);
+  return *ids_.insert(static_cast<FunctionId>(functions_.size() - 1)).first;
 }
 
 }  // namespace stint

@@ -43,6 +43,9 @@ inline void check_events(std::unique_ptr<EventSource> source) {
   ImportedTrace trace("input", std::move(source));
   const Profile profile = trace.summarize();
   check_tree(profile);
+  // The second reading splits the file at other places.
+  const Profile again = trace.summarize();
+  if (again.threads != profile.threads || again.functions != profile.functions) std::abort();
   EventLog log(profile);
   trace.stream(log);
   log.finish();

@@ -69,6 +69,12 @@ CALL_TRACES = {
         {"a": (1, 40, 30), "b": (1, 10, 10)},
         {"time_backwards": 1},
     ),
+    "times that share their first digits, or seem to": (
+        ">[0][1]a=199999998 >[10][12]b=199999999 <[10][12]b=200000001 >[1][1]c=2=200000002 "
+        "<[1][1]c=2=2000000x3 <[1][1]c=2=200000005 <[0][1]a=1200000005",
+        {"a": (1, 1000000007, 1000000004), "b": (1, 2, 2), "c=2": (1, 3, 3)},
+        {"bad_line": 1},
+    ),
     "times that a double cannot hold": (
         ">[0][1]A$1:<init>=b=9223372036854775800 <[0][1]A$1:<init>=b=9223372036854775807 >[0][",
         {"A$1:<init>=b": (1, 7, 7)},
@@ -81,6 +87,15 @@ CALL_TRACES = {
 def test_call_trace(stint, lines, expected, repairs):
     result = report(stint, call_trace(lines))
     assert (result["unit"], figures(result), damage(result)) == ("ns", expected, repairs)
+
+
+def test_call_trace_of_many_batches(stint):
+    calls = range(50_000)
+    lines = ">[0][{0}]a={1}\n>[1][{0}]b={2}\n<[1][{0}]b={3}\n<[0][{0}]a={4}\n".format
+    text = "".join(lines(n % 3, *(n * 10_000 + time for time in (0, 1, 3, 7))) for n in calls)
+    result = report(stint, text)
+    assert figures(result, per=len(calls)) == {"a": (len(calls), 7, 5), "b": (len(calls), 2, 2)}
+    assert damage(result) == {}
 
 
 def test_damage_is_given_its_line(stint):
@@ -244,6 +259,37 @@ def test_chrome_loses_only_the_bad_event_of_many(stint, bad):
     assert result["warnings"][0]["message"].startswith(f"offset {offset}:")
 
 
+UNESCAPED_NAMES = {
+    "lone surrogates": (rb"a\ud83d b\ude00 \ud83d\ude00", "a\ufffd b\ufffd \U0001f600"),
+    "control characters": (b"a\tb\x1b\0\nc", "a\tb\x1b\0\nc"),
+    "invalid UTF-8": (b"caf\xe9", "caf\ufffd"),
+    "stray backslashes": (rb"C:\src\users\\x\"", 'C:\\src\\users\\x"'),
+}
+
+
+@pytest.mark.parametrize("raw, name", UNESCAPED_NAMES.values(), ids=UNESCAPED_NAMES)
+def test_chrome_keeps_a_call_whose_name_was_not_escaped(stint, raw, name):
+    line = b'{"ph":"X","name":"%s","ts":%d,"dur":1}'
+    lines = [line % (raw if time % 700 == 0 else b"f", time) for time in range(2000)]
+    result = report(stint, b"[" + b",\n".join(lines) + b"]")
+    assert figures(result, per=1000) == {"f": (1997, 1997, 1997), name: (3, 3, 3)}
+    assert damage(result) == {}
+
+
+@pytest.mark.parametrize("start", ["", "[\n"])
+@pytest.mark.parametrize("gap", ["\n", "\r\n\r\n", ",\n", "\n,", ""])
+def test_chrome_events_without_brackets_or_commas(stint, start, gap):
+    lines = [json.dumps(event("X", "f", time, 1, args={"a": [{}, {}]})) for time in range(2000)]
+    result = report(stint, start + gap.join(lines))
+    assert (figures(result, per=1000), damage(result)) == ({"f": (2000, 2000, 2000)}, {})
+
+
+def test_chrome_events_larger_than_a_batch(stint):
+    events = [event("X", "f", time, 1, args={"text": "},{" * 20_000}) for time in range(100)]
+    result = report(stint, chrome(*events))
+    assert (figures(result, per=1000), damage(result)) == ({"f": (100, 100, 100)}, {})
+
+
 def test_chrome_cut_anywhere_keeps_its_whole_events(stint):
     text = json.dumps({"other": {"a": ["]"]}, "traceEvents": [event("X", "f", 0, 1)] * 3})
     for size in range(text.index("1}") + 2, len(text) - 2, 7):
@@ -290,6 +336,16 @@ FOLDED = {
         {},
     ),
     "two weights": ("a 1 5\na;b 2 6\n", {"a": (11, 5), "b": (6, 6)}, {"two_weights": 1}),
+    "a title that ends in a number": (
+        "Nightly run 12\na;b 3\n",
+        {"Nightly run": (12, 12), "a": (3, 0), "b": (3, 3)},
+        {"title_or_stack": 1},
+    ),
+    "a first stack that could be a title, but recurs": (
+        "Web Content 12\nWeb Content;b 3\n",
+        {"Web Content": (15, 12), "b": (3, 3)},
+        {},
+    ),
     "comments": (
         "# x 1\n// y 2\na;b 3\na;b\na;b -1\n",
         {"a": (3, 0), "b": (3, 3)},

@@ -11,18 +11,13 @@ namespace {
 RC_GTEST_PROP(LatencyCounter, AgreesWithAddingEachCall, (std::uint32_t seed)) {
   std::mt19937_64 random(seed);
   LatencyCounter counter;
-  std::vector<Latency> expected(2);
-  std::vector<LatencyCounter::Call> calls;
-  for (Latency& latency : expected) {
-    const std::uint32_t series = counter.add_series();
-    for (int kind = 0; kind < 5; ++kind) {
-      const auto duration = static_cast<Cost>(random() >> (1 + random() % 63));
-      const std::size_t repeats = 1 + random() % 600;
-      latency.add(duration, repeats);
-      calls.insert(calls.end(), repeats, {series, duration});
-    }
+  Latency expected;
+  for (int kind = 0; kind < 5; ++kind) {
+    const auto duration = static_cast<Cost>(random() >> (1 + random() % 63));
+    const std::size_t repeats = 1 + random() % 600;
+    expected.add(duration, repeats);
+    for (std::size_t call = 0; call < repeats; ++call) counter.add(duration);
   }
-  counter.add(calls);
   RC_ASSERT(std::move(counter).finish() == expected);
 }
 

@@ -21,5 +21,20 @@ RC_GTEST_PROP(Latency, MedianIsWithinOnePercent, ()) {
   RC_ASSERT(latency.maximum == durations.back());
 }
 
+RC_GTEST_PROP(Latency, PartsAddUpToTheWhole,
+              (const std::vector<std::vector<std::uint16_t>>& parts)) {
+  Latency whole;
+  Latency sum;
+  for (const auto& durations : parts) {
+    Latency part;
+    for (const Cost duration : durations) {
+      part.add(duration);
+      whole.add(duration);
+    }
+    sum.add(part);
+  }
+  RC_ASSERT(sum == whole);
+}
+
 }  // namespace
 }  // namespace stint
