@@ -1,6 +1,7 @@
 #include "model/heap_merger.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace stint {
 namespace {
@@ -49,10 +50,7 @@ std::vector<StackId> HeapMerger::add_stacks(const Heap& heap) {
   std::vector<StackId> stacks;
   stacks.reserve(heap.stacks.size());
   for (const HeapStack& stack : heap.stacks) {
-    const HeapStack node{translate(stack.parent, stacks), frames[stack.frame]};
-    const auto [entry, added] = stacks_.try_emplace({node.parent, node.frame}, stacks_.size());
-    if (added) sum_.stacks.push_back(node);
-    stacks.push_back(entry->second);
+    stacks.push_back(stacks_.intern({translate(stack.parent, stacks), frames[stack.frame]}));
   }
   return stacks;
 }
@@ -62,13 +60,16 @@ void HeapMerger::add_sites(const Heap& heap, const std::vector<StackId>& stacks)
   if (highest) {
     sum_.history = heap.history;
     sum_.total.peak_bytes = 0;
-    for (HeapSite& site : sum_.sites) site.amounts.peak_bytes = 0;
+    for (const std::size_t site : std::exchange(holders_, {}))
+      sum_.sites[site].amounts.peak_bytes = 0;
   }
+  sites_.reserve(heap.sites.size());
   for (HeapSite site : heap.sites) {
     site.stack = translate(site.stack, stacks);
     if (!highest) site.amounts.peak_bytes = 0;
     const auto [entry, added] = sites_.try_emplace(site.stack, sites_.size());
     if (added) sum_.sites.emplace_back().stack = site.stack;
+    if (site.amounts.peak_bytes != 0) holders_.push_back(entry->second);
     sum_.sites[entry->second] += site;
     sum_.total += site.amounts;
   }
@@ -76,13 +77,13 @@ void HeapMerger::add_sites(const Heap& heap, const std::vector<StackId>& stacks)
 
 void HeapMerger::add_findings(const Heap& heap, const std::vector<StackId>& stacks) {
   for (HeapFinding finding : heap.findings) {
-    for (StackId* stack : {&finding.stack, &finding.allocated_at, &finding.freed_at})
-      *stack = translate(*stack, stacks);
+    for (StackId* stack : stacks_of(finding)) *stack = translate(*stack, stacks);
     findings_.add(std::move(finding));
   }
 }
 
 Heap HeapMerger::finish() && {
+  sum_.stacks = std::move(stacks_).nodes();
   sum_.findings = findings_.all();
   return std::move(sum_);
 }

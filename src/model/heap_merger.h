@@ -2,14 +2,21 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <array>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "model/heap.h"
 #include "model/heap_findings.h"
+#include "model/stack_tree.h"
 
 namespace stint {
+
+template <typename Hash>
+Hash AbslHashValue(Hash hash, const HeapStack& stack) {  // NOLINT(readability-identifier-naming)
+  return Hash::combine(std::move(hash), stack.parent, stack.frame);
+}
 
 // Adds heaps together: those of a run's processes, of repeats, or of merged files. Associative.
 // Stacks match when their frames do. Events are not kept.
@@ -29,14 +36,19 @@ class HeapMerger {
 
   Heap sum_;
   absl::flat_hash_map<FrameKey, std::uint32_t> frames_;
-  absl::flat_hash_map<std::pair<StackId, std::uint32_t>, StackId> stacks_;
+  StackTree<HeapStack> stacks_;
   absl::flat_hash_map<StackId, std::size_t> sites_;
+  std::vector<std::size_t> holders_;  // The sites that have a share in the peak.
   FindingLog findings_;
 };
 
 // Follows a table such as HeapMerger::add returns.
 inline StackId translate(StackId stack, const std::vector<StackId>& table) {
   return stack < table.size() ? table[stack] : kNoStack;
+}
+
+inline std::array<StackId*, 3> stacks_of(HeapFinding& finding) {
+  return {&finding.stack, &finding.allocated_at, &finding.freed_at};
 }
 
 // Both lists and the result ascend by size.

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include <atomic>
 #include <chrono>
 #include <csignal>
 #include <optional>
@@ -36,10 +37,8 @@ constexpr auto kLauncherPatience = 500ms;
 constexpr auto kDescendantInterval = 50ms;
 
 template <typename Field>
-Field current(const Field& shared) {
-  Field value;
-  __atomic_load(&shared, &value, __ATOMIC_ACQUIRE);
-  return value;
+Field current(Field& shared) {
+  return std::atomic_ref(shared);
 }
 
 void discard_output_to(int descriptor) {
@@ -72,13 +71,15 @@ class Collector {
 
     const bool has_descendants = images_.any_running_except(header().pid);
     if (!has_descendants) attendant_->stop();
-    const Profile profile = finish();
+    std::optional<Finished> finished = finish();
     if (!has_descendants) session_.remove();
     header().outcome = raw::Outcome::collected;
-    if (options_.on_finished) options_.on_finished(profile, {written_.begin(), written_.end()});
+    if (options_.on_finished)
+      options_.on_finished(finished->profile, {written_.begin(), written_.end()});
     discard_output_to(STDERR_FILENO);
     session_.release_lock();
     if (!has_descendants) return;
+    finished.reset();
 
     // A daemon's work goes into the same file when it ends.
     wait_for_descendants();
@@ -90,15 +91,19 @@ class Collector {
  private:
   raw::Session& header() const { return session_.header(); }
 
-  // Without a launcher, a program that exits waits for the file first.
-  bool has_reached_exit() { return launcher_ == 0 && images_.has_reached_exit(header().pid); }
-
   void wait_for_program() {
     std::optional<WaitObserver> observer;
     if (launcher_ == 0) observer.emplace(session_.folder(), header());
     const Descriptor program(static_cast<int>(syscall(SYS_pidfd_open, header().pid, 0)));
     pollfd exited{program.get(), POLLIN, 0};
-    while (program && poll(&exited, 1, kLookInterval.count()) <= 0 && !has_reached_exit()) {
+    if (launcher_ != 0) {
+      while (program && poll(&exited, 1, -1) <= 0) {
+      }
+    } else {
+      // Without a launcher, a program that exits waits for the file first.
+      ExitWatch watch(session_.folder(), header().pid);
+      while (program && poll(&exited, 1, kLookInterval.count()) <= 0 && !watch.has_reached_exit()) {
+      }
     }
     header().end = session_.now();
 
@@ -129,6 +134,12 @@ class Collector {
   struct Reading {
     std::optional<TimelineCollector::Capture> events;
     RawRecording recording;
+  };
+
+  // Freeing the tables of names takes long, so they stay until the user has stopped waiting.
+  struct Finished {
+    Profile profile;
+    std::optional<Reading> source;
   };
 
   void with_reading(const std::function<void(Reading&)>& use) {
@@ -189,26 +200,29 @@ class Collector {
     written_.insert(path);
   }
 
-  Profile finish() {
-    const Progress progress("saving");
-    Profile profile;
-    with_reading([&](Reading& reading) {
-      profile = read(reading);
-      if (!options_.output) return;
-      if (is_per_process(*options_.output)) {
-        for (const int pid : reading.recording.pids()) {
-          Profile part = read(reading, pid);
-          write_final(part, reading, name_for_process(*options_.output, pid), pid);
-        }
-      } else if (!options_.output->empty()) {
-        write_final(profile, reading, *options_.output);
-      } else {
-        write_final(
-            profile, reading,
-            written_.empty() ? claim_new_name(options_.command.front()) : *written_.begin());
+  void write_outputs(Profile& profile, Reading& reading, const std::string& output) {
+    if (is_per_process(output)) {
+      for (const int pid : reading.recording.pids()) {
+        Profile part = read(reading, pid);
+        write_final(part, reading, name_for_process(output, pid), pid);
       }
+    } else if (!output.empty()) {
+      write_final(profile, reading, output);
+    } else {
+      write_final(profile, reading,
+                  written_.empty() ? claim_new_name(options_.command.front()) : *written_.begin());
+    }
+  }
+
+  Finished finish() {
+    const Progress progress("saving");
+    Finished finished;
+    with_reading([&](Reading& reading) {
+      finished.profile = read(reading);
+      if (options_.output) write_outputs(finished.profile, reading, *options_.output);
+      finished.source.emplace(std::move(reading));
     });
-    return profile;
+    return finished;
   }
 
   Session& session_;

@@ -7,7 +7,7 @@
 #include <chrono>
 #include <condition_variable>
 
-#include "record/process.h"
+#include "record/chore.h"
 #include "store/raw_names.h"
 #include "symbols/file_search.h"
 
@@ -28,12 +28,6 @@ std::size_t descriptors_to_spare() {
   return limit.rlim_max / 4;
 }
 
-std::chrono::nanoseconds own_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
-
 }  // namespace
 
 FileKeeper::FileKeeper(std::filesystem::path folder)
@@ -48,25 +42,24 @@ void FileKeeper::watch(const std::stop_token& stop) {
   auto pause = kFirstKeeperPause;
   auto next_pause = pause;
   while (!sleeper.wait_for(lock, stop, next_pause, [&] { return stop.stop_requested(); })) {
-    const auto start = own_cpu_time();
+    const auto start = thread_cpu_time();
     try {
       look_at_images();
     } catch (const std::exception&) {
       return;  // The session has gone, or whoever finishes it will meet and report the same fault.
     }
     pause = std::min(2 * pause, kLongestKeeperPause);
-    next_pause = std::clamp((own_cpu_time() - start) * kKeeperPauseOverWork, pause, 20 * pause);
+    next_pause = std::clamp((thread_cpu_time() - start) * kKeeperPauseOverWork, pause, 20 * pause);
   }
 }
 
 void FileKeeper::look_at_images() {
-  for (const std::filesystem::path& path : image_files(folder_)) {
-    if (finished_images_.contains(path)) continue;
-    const RawImage image(path);
-    if (!image.is_valid()) continue;
-    if (image.header().end != 0 || !is_running(image.header().pid)) finished_images_.insert(path);
-    keep_files_of(image);
-  }
+  for (std::filesystem::path& path : new_images_.take()) running_.push_back(std::move(path));
+  std::erase_if(running_, [&](const std::filesystem::path& path) {
+    const bool is_over = has_ended(path);
+    keep_files_of(RawImage(path));
+    return is_over;
+  });
 }
 
 void FileKeeper::keep_files_of(const RawImage& image) {

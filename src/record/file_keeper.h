@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "store/new_images.h"
 #include "symbols/elf_file.h"
 
 namespace stint {
@@ -25,8 +26,9 @@ class FileKeeper {
 
   std::filesystem::path folder_;
   std::size_t most_files_;
-  std::set<std::filesystem::path> finished_images_;
-  std::set<std::filesystem::path> links_;
+  NewImages new_images_{folder_};
+  std::vector<std::filesystem::path> running_;
+  std::set<std::string> links_;
   std::vector<std::unique_ptr<ElfFile>> files_;
   std::jthread thread_;
 };

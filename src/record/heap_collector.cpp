@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "format/clock.h"
+#include "record/chore.h"
 
 namespace stint {
 namespace {
@@ -13,9 +14,6 @@ using namespace std::chrono_literals;
 // Reading right behind a thread would keep taking its cache lines away.
 constexpr auto kBusyPause = 400us;
 constexpr auto kIdlePause = 4ms;
-constexpr auto kShortestLookInterval = 4ms;
-// With very many processes, looking at them may take only this fraction of the time.
-constexpr int kLookShare = 20;
 constexpr std::size_t kBacklogEvents = 50'000;
 
 raw::Ticks watermark(const Session& session) {
@@ -45,20 +43,20 @@ void HeapCollector::with_heaps(const std::function<void(RawHeaps&)>& use) {
 }
 
 void HeapCollector::collect(const std::stop_token& stop) {
-  auto next_look = std::chrono::steady_clock::now();
+  Chore look{20, 4ms, 200ms};
+  Chore save{50, 250ms, 10s};
   std::chrono::microseconds pause = kBusyPause;
   while (!stop.stop_requested()) {
     std::this_thread::sleep_for(pause);
     const auto lock = take_turn();
     try {
-      if (const auto start = std::chrono::steady_clock::now(); start >= next_look) {
+      look.do_if_due([&] {
         heaps_.find_new_images();
         heaps_.look_at_processes();
-        const auto spent = std::chrono::steady_clock::now() - start;
-        next_look = start + std::clamp<std::chrono::nanoseconds>(spent * kLookShare,
-                                                                 kShortestLookInterval, 200ms);
-      }
-      const std::size_t events = heaps_.read(watermark(session_));
+      });
+      const raw::Ticks until = watermark(session_);
+      const std::size_t events = heaps_.read(until);
+      save.do_if_due([&] { heaps_.save_checkpoints(until); });
       pause = events == 0 ? std::clamp<std::chrono::microseconds>(2 * pause, kBusyPause, kIdlePause)
                           : (events < kBacklogEvents ? kBusyPause : 0us);
     } catch (const std::exception&) {

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "record/session.h"
-#include "store/raw_heaps.h"
+#include "store/raw_heap/raw_heaps.h"
 
 namespace stint {
 
@@ -24,8 +24,8 @@ class HeapCollector {
   void collect(const std::stop_token& stop);
 
   const Session& session_;
-  std::mutex
-      turn_;  // Held while waiting for the next, so that neither thread can starve the other.
+  // Held while waiting for `mutex_`, so that neither thread can starve the other.
+  std::mutex turn_;
   std::mutex mutex_;
   RawHeaps heaps_;
   std::exception_ptr failure_;

@@ -1,14 +1,9 @@
 #include "record/live_images.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <algorithm>
 
-#include "format/raw.h"
 #include "record/process.h"
 #include "store/raw_image.h"
-#include "support/descriptor.h"
 
 namespace stint {
 namespace {
@@ -17,23 +12,26 @@ namespace {
 // longer, since ids are reused, and differ between namespaces.
 constexpr std::chrono::seconds kLongestExec(5);
 
-// A mapping holds its file's lock, also in a child that has no file of its own yet.
-bool is_mapped(const std::filesystem::path& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  return file && flock(file.get(), LOCK_EX | LOCK_NB) != 0;
-}
-
 }  // namespace
 
-bool LiveImages::has_reached_exit(pid_t pid) const {
-  const std::string prefix = std::to_string(pid) + "-";
-  return std::ranges::any_of(image_files(folder_), [&](const std::filesystem::path& path) {
-    return path.filename().string().starts_with(prefix) && read_image_header(path).end != 0;
+bool ExitWatch::has_reached_exit() {
+  search_.do_if_due([&] {
+    for (std::filesystem::path& path : new_images_.take()) {
+      if (path.filename().string().starts_with(prefix_)) own_.push_back(std::move(path));
+    }
   });
+  return std::ranges::any_of(own_,
+                             [](const auto& path) { return read_image_header(path).end != 0; });
+}
+
+bool LiveImages::find_new() {
+  const std::vector<std::filesystem::path> found = new_images_.take();
+  unsettled_.insert(unsettled_.end(), found.begin(), found.end());
+  return !found.empty();
 }
 
 bool LiveImages::any_running_except(pid_t pid) {
-  const std::vector<std::filesystem::path> files = image_files(folder_);
+  find_new();
   const bool is_excepted_alive = pid != 0 && is_running(pid);
   const auto is_other_running = [pid](pid_t other) {
     return other != pid && other > 0 && is_running(other);
@@ -41,18 +39,21 @@ bool LiveImages::any_running_except(pid_t pid) {
   const auto now = std::chrono::steady_clock::now();
   if (!last_seen_mapped_) last_seen_mapped_ = now;
 
-  bool may_be_starting = false;
-  for (const std::filesystem::path& path : files) {
+  bool any_mapped = false;
+  bool any_starting = false;
+  std::erase_if(unsettled_, [&](const std::filesystem::path& path) {
+    if (any_mapped) return false;
+    // Asked first, as the header is final only once the file has been let go.
+    const bool is_over = has_ended(path);
     const raw::Image header = read_image_header(path);
-    if (!(header.pid == pid && is_excepted_alive) && is_mapped(path)) {
-      last_seen_mapped_ = now;
-      return true;
-    }
-    may_be_starting = may_be_starting || is_other_running(header.last_spawned) ||
-                      (header.exec_time != 0 && is_other_running(header.pid));
-  }
-  return (may_be_starting && now - *last_seen_mapped_ < kLongestExec) ||
-         image_files(folder_).size() != files.size();
+    any_mapped = !is_over && !(header.pid == pid && is_excepted_alive) && is_in_use(path);
+    const bool is_starting = is_other_running(header.last_spawned) ||
+                             (header.exec_time != 0 && is_other_running(header.pid));
+    any_starting = any_starting || is_starting;
+    return is_over && !is_starting;
+  });
+  if (any_mapped) last_seen_mapped_ = now;
+  return any_mapped || (any_starting && now - *last_seen_mapped_ < kLongestExec) || find_new();
 }
 
 }  // namespace stint

@@ -1,11 +1,11 @@
 #include "record/repeat.h"
 
 #include <algorithm>
-#include <ctime>
 #include <filesystem>
 
 #include "analysis/flat.h"
 #include "analysis/merge/profile_sum.h"
+#include "record/chore.h"
 #include "record/launch.h"
 #include "record/output_names.h"
 #include "store/profile_file.h"
@@ -21,19 +21,14 @@ Cost probe_machine() {
   constexpr std::size_t kWords = std::size_t{1} << 15;
   constexpr int kPasses = 400;
   std::vector<std::uint64_t> words(kWords, 1);
-  const auto processor_time = [] {
-    timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1'000'000'000 + now.tv_nsec;
-  };
-  const Cost start = processor_time();
+  const auto start = thread_cpu_time();
   for (int pass = 0; pass < kPasses; ++pass) {
     for (std::size_t at = 0; at < kWords; ++at) {
       words[at] = words[at] * 0x9e3779b97f4a7c15 ^ (words[at * 67 % kWords] >> 29);
     }
     asm volatile("" : : "r"(words.data()) : "memory");
   }
-  return processor_time() - start;
+  return (thread_cpu_time() - start).count();
 }
 
 // Holds each run's file until it has been added to the others.

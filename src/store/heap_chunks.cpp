@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/heap_merger.h"
 #include "store/heap_schema.h"
 
 namespace stint {
@@ -54,21 +55,6 @@ std::vector<Row> read_heap_rows(ChunkReader& chunks, ChunkKind kind, IsSound is_
   return all;
 }
 
-void check_heap_summary(const Heap& heap) {
-  constexpr std::size_t kSizeClasses = 61;
-  constexpr Cost kLongest = std::numeric_limits<Cost>::max() / kHeapFunctions;
-  require(heap.history.sizes.size() <= kTopSizes, "the heap's history has too many sizes");
-  for (const HeapCalls& calls : heap.calls) {
-    require(calls.latencies.size() <= kSizeClasses && calls.time >= 0 && calls.time <= kLongest &&
-                std::ranges::is_sorted(calls.sizes, {}, &SizeCount::size),
-            "the figures of an allocator function are impossible");
-  }
-  for (const HeapFinding& finding : heap.findings) {
-    require(finding.kind <= HeapFinding::Kind::shared_cache_line && !finding.threads.empty(),
-            "a misuse of the heap is of no known kind");
-  }
-}
-
 StackId stack_if_known(StackId stack, std::size_t stacks) {
   return stack < stacks ? stack : kNoStack;
 }
@@ -118,6 +104,21 @@ class StoredHeapEvents : public HeapEventSource {
 
 }  // namespace
 
+void check_heap_summary(const Heap& heap) {
+  constexpr std::size_t kSizeClasses = 61;
+  constexpr Cost kLongest = std::numeric_limits<Cost>::max() / kHeapFunctions;
+  require(heap.history.sizes.size() <= kTopSizes, "the heap's history has too many sizes");
+  for (const HeapCalls& calls : heap.calls) {
+    require(calls.latencies.size() <= kSizeClasses && calls.time >= 0 && calls.time <= kLongest &&
+                std::ranges::is_sorted(calls.sizes, {}, &SizeCount::size),
+            "the figures of an allocator function are impossible");
+  }
+  for (const HeapFinding& finding : heap.findings) {
+    require(finding.kind <= HeapFinding::Kind::shared_cache_line && !finding.threads.empty(),
+            "a misuse of the heap is of no known kind");
+  }
+}
+
 std::string encode_heap_events(const HeapEventBatch& batch) { return encode(batch); }
 
 HeapEventBatch decode_heap_events(std::string_view payload) {
@@ -163,8 +164,7 @@ std::optional<Heap> read_heap(ChunkReader& chunks) {
       });
   read_heap_sites(chunks, *heap);
   for (HeapFinding& finding : heap->findings) {
-    for (StackId* stack : {&finding.stack, &finding.allocated_at, &finding.freed_at})
-      *stack = stack_if_known(*stack, heap->stacks.size());
+    for (StackId* stack : stacks_of(finding)) *stack = stack_if_known(*stack, heap->stacks.size());
   }
   return heap;
 }

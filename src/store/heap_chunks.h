@@ -14,6 +14,9 @@ namespace stint {
 
 void write_heap(const Heap& heap, ChunkWriter& chunks);
 
+// Throws InvalidChunk for figures that reports could not cope with.
+void check_heap_summary(const Heap& heap);
+
 // Without its events. Sites whose stacks were lost to damage are summed under no stack.
 std::optional<Heap> read_heap(ChunkReader& chunks);
 

@@ -45,8 +45,7 @@ struct Schema<HeapSite> {
     column(2, &HeapSite::growth_bytes);
     column(3, &HeapSite::growth_periods);
     Schema<HeapAmounts>::fields([&](message::Tag tag, auto member) {
-      column(
-          32 + tag, [member](auto& site) -> auto& { return site.amounts.*member; });
+      column(32 + tag, Within{&HeapSite::amounts, member});
     });
   }
 };
@@ -79,13 +78,10 @@ struct Schema<HeapPoint> {
     column(4, Delta{&HeapPoint::highest_bytes});
     column(5, Delta{&HeapPoint::resident_bytes});
     for (message::Tag size = 0; size < kTopSizes; ++size) {
-      column(32 + size, Delta{[size](auto& point) -> auto& { return point.size_bytes[size];
+      column(32 + size, Delta{Within{&HeapPoint::size_bytes, size}});
     }
-  });
-}
-}  // namespace stint
-}
-;
+  }
+};
 
 template <>
 struct Schema<HeapHistory> {

@@ -25,8 +25,7 @@
 namespace stint {
 
 // A schema with `columns` in place of `fields` stores a vector of T as one packed array for each
-// member, which is smaller and faster. Its members must be whole numbers or enums, and may be given
-// as a function that returns a reference.
+// member, which is smaller and faster. Its members must be whole numbers or enums.
 template <typename T>
 struct Schema {};
 
@@ -38,6 +37,22 @@ struct Delta {
 };
 template <typename Member>
 Delta(Member) -> Delta<Member>;
+
+// A member of a member, or an element of one if `inner` is an index.
+template <typename Outer, typename Inner>
+struct Within {
+  Outer outer;
+  Inner inner;
+  auto& operator()(auto& row) const {
+    if constexpr (std::is_integral_v<Inner>) {
+      return (row.*outer)[inner];
+    } else {
+      return row.*outer.*inner;
+    }
+  }
+};
+template <typename Outer, typename Inner>
+Within(Outer, Inner) -> Within<Outer, Inner>;
 
 namespace message {
 

@@ -77,6 +77,8 @@ void write_observed_waits(const std::filesystem::path& image, const ObservedWait
 }
 
 ObservedWaits read_observed_waits(const std::filesystem::path& image) {
+  // Most short programs have none, and an exception is dear.
+  if (std::error_code absent; !std::filesystem::exists(waits_path(image), absent)) return {};
   try {
     auto observed = decode<ObservedWaits>(MappedFile(waits_path(image)).bytes());
     if (is_sound(observed)) return observed;

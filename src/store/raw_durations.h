@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <map>
+#include <utility>
 #include <vector>
 
 #include "model/latency.h"
@@ -16,7 +16,8 @@ struct Durations {
   // After a pause or reset, these may belong to calls that are left out.
   raw::Ticks minimum = ~raw::Ticks{0};
   raw::Ticks maximum = 0;
-  std::vector<std::uint64_t> calls;  // By raw::bucket_of.
+  unsigned first_bucket = 0;
+  std::vector<std::uint64_t> calls = {};  // By raw::bucket_of, from `first_bucket` on.
 
   void add(raw::Ticks duration) {
     minimum = std::min(minimum, duration);
@@ -25,13 +26,25 @@ struct Durations {
   }
 
   std::uint64_t& calls_in(unsigned bucket) {
-    if (bucket >= calls.size()) calls.resize(bucket + 1);
-    return calls[bucket];
+    if (bucket - first_bucket >= calls.size()) [[unlikely]]
+      make_room_for(bucket);
+    return calls[bucket - first_bucket];
+  }
+
+  // Calls `visit(bucket, calls)` for each that has calls, in ascending order.
+  void for_each_bucket(auto visit) const {
+    for (unsigned index = 0; index < calls.size(); ++index) {
+      if (calls[index] != 0) visit(first_bucket + index, calls[index]);
+    }
   }
 
   Latency latency(const std::function<Cost(raw::Ticks)>& in_ns) const;
+
+ private:
+  void make_room_for(unsigned bucket);
 };
 
-std::map<raw::Ref, Durations> durations_by_site(const RawImage& image, raw::Ref thread);
+std::vector<std::pair<raw::Ref, Durations>> durations_by_site(const RawImage& image,
+                                                              raw::Ref thread);
 
 }  // namespace stint

@@ -2,11 +2,13 @@
 
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
+#include <fcntl.h>
 
 #include <cctype>
-#include <fstream>
 #include <utility>
 
+#include "store/new_images.h"
+#include "support/descriptor.h"
 #include "support/error.h"
 
 namespace stint {
@@ -21,12 +23,7 @@ bool needs_quotes(std::string_view word) {
 }  // namespace
 
 std::vector<std::filesystem::path> image_files(const std::filesystem::path& folder) {
-  std::vector<std::filesystem::path> files;
-  std::error_code none_if_gone;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, none_if_gone)) {
-    if (entry.path().extension() == raw::kImageSuffix) files.push_back(entry.path());
-  }
-  return files;
+  return NewImages(folder).take();
 }
 
 std::string readable_command(std::string_view words) {
@@ -41,12 +38,12 @@ std::string readable_command(std::string_view words) {
 
 raw::Image read_image_header(const std::filesystem::path& path) {
   raw::Image header{};
-  std::ifstream file(path, std::ios::binary);
-  return file.read(reinterpret_cast<char*>(&header), sizeof(header)) ? header : raw::Image{};
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return read(file.get(), &header, sizeof header) == sizeof header ? header : raw::Image{};
 }
 
-RawImage::RawImage(const std::string& path)
-    : path_(path), header_(read_image_header(path)), file_(path, header_.used_bytes) {
+RawImage::RawImage(const std::string& path, const raw::Image& header)
+    : path_(path), header_(header), file_(path, header_.used_bytes) {
   if (!is_valid()) return;
   if (header_.version > raw::kVersion) {
     throw Error("{}: offset 8: raw format version {} is newer than this stint's {}; upgrade stint",
@@ -86,6 +83,14 @@ std::span<const RawImage::Block> RawImage::blocks_of(raw::BlockKind kind, raw::R
   const auto [begin, end] =
       std::equal_range(by_kind_.begin(), by_kind_.end(), Block{kind, owner, 0, 0, {}}, is_before);
   return {begin, end};
+}
+
+RecordIndex RawImage::empty_index(raw::BlockKind kind, raw::Ref owner) const {
+  std::vector<RecordIndex::Span> spans;
+  for (const Block& block : blocks_of(kind, owner)) {
+    spans.push_back({block.first_record, block.record_bytes, block.bytes.size()});
+  }
+  return RecordIndex(std::move(spans));
 }
 
 std::string_view RawImage::block(raw::BlockKind kind) const {

@@ -12,6 +12,7 @@
 
 #include "format/raw.h"
 #include "store/raw_baseline.h"
+#include "store/record_index.h"
 #include "support/mapped_file.h"
 
 namespace stint {
@@ -27,7 +28,9 @@ std::string readable_command(std::string_view words);
 
 class RawImage {
  public:
-  explicit RawImage(const std::string& path);
+  explicit RawImage(const std::string& path) : RawImage(path, read_image_header(path)) {}
+  // As far as it reached when `header` was read.
+  RawImage(const std::string& path, const raw::Image& header);
 
   // False if the file has no whole header.
   bool is_valid() const { return header_.magic == raw::kImageMagic; }
@@ -51,6 +54,8 @@ class RawImage {
       }
     }
   }
+
+  RecordIndex empty_index(raw::BlockKind kind, raw::Ref owner) const;
 
   // Both give nothing for an address that lies in no block.
   std::string_view text(raw::Ref address) const;

@@ -1,11 +1,10 @@
 #include "store/raw_recording.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
 #include <cstring>
 
-#include "store/raw_heap_names.h"
+#include "store/raw_heap/raw_heaps.h"
+#include "store/raw_heap/recorded_heap.h"
 #include "store/raw_spinning.h"
 #include "store/raw_tree.h"
 #include "store/raw_waits.h"
@@ -83,17 +82,28 @@ RawRecording::RawRecording(const fs::path& path, RawHeaps* heaps)
 
   const Switches switches(folder_, session_);
   switches_ = switches.times();
-  for (const fs::path& image_path : image_files(folder_)) {
-    auto image = std::make_unique<RawImage>(image_path);
-    image->apply(Baseline(image_path, switches.is_paused()));
-    if (image->is_valid()) images_.push_back(std::move(image));
+  is_paused_ = switches.is_paused();
+  list_images();
+  unfollowed_spawns_ = count_unfollowed_spawns();
+}
+
+void RawRecording::list_images() {
+  for (const fs::path& path : image_files(folder_)) {
+    const raw::Image header = read_image_header(path);
+    if (header.magic == raw::kImageMagic) images_.push_back({path, header, {}});
   }
-  std::ranges::sort(images_, {}, [](const auto& image) { return image->header().start; });
-  absl::flat_hash_map<int, const RawImage*> latest;
-  for (const auto& image : images_) {
-    const RawImage*& previous = latest[image->header().pid];
-    if (previous != nullptr && image->header().forked == 0) replaced_by_[previous] = image.get();
-    previous = image.get();
+  std::ranges::sort(images_, {}, [](const ListedImage& image) { return image.header.start; });
+  for (std::size_t index = 0; index < images_.size(); ++index) {
+    const raw::Image& header = images_[index].header;
+    std::vector<std::size_t>& earlier = images_by_pid_[header.pid];
+    if (earlier.empty()) {
+      pids_.push_back(header.pid);
+    } else if (ListedImage& previous = images_[earlier.back()];
+               header.forked == 0 && previous.header.end == 0) {
+      // After an exit, it would be another process that was given the same id.
+      previous.replaced_at = header.start;
+    }
+    earlier.push_back(index);
   }
 }
 
@@ -126,15 +136,6 @@ void RawRecording::describe_switches(Profile& profile) {
   timeline_ = {session_.ticks_per_second, session_.start, 0, 0, std::move(spans), {}};
 }
 
-std::vector<int> RawRecording::pids() const {
-  std::vector<int> pids;
-  absl::flat_hash_set<int> seen;
-  for (const auto& image : images_) {
-    if (seen.insert(image->header().pid).second) pids.push_back(image->header().pid);
-  }
-  return pids;
-}
-
 Profile RawRecording::describe_session() const {
   Profile profile;
   profile.clock = session_.cpu_clock != 0 ? Clock::cpu : Clock::wall;
@@ -150,29 +151,29 @@ Profile RawRecording::describe_session() const {
   return profile;
 }
 
-raw::Ticks RawRecording::end_of(const RawImage& image, Profile& profile) const {
+raw::Ticks RawRecording::end_of(const ListedImage& listed, const RawImage& image,
+                                Profile& profile) const {
   const raw::Image& header = image.header();
   const raw::Ticks last_event = last_event_in(image);
   if (header.end != 0) return last_event;
-  if (header.pid == session_.pid && !replaced_by_.contains(&image)) {
+  if (header.pid == session_.pid && !listed.replaced_at) {
     add_ending_warning(session_, profile.warnings);
   }
   if (header.exec_time != 0) {
-    add_warning(profile.warnings, "unfollowed_program", replaced_by_.contains(&image) ? 0 : 1,
-                kUnfollowed);
+    add_warning(profile.warnings, "unfollowed_program", listed.replaced_at ? 0 : 1, kUnfollowed);
     return std::max(last_event, header.exec_time);
   }
-  if (const auto next = replaced_by_.find(&image); next != replaced_by_.end()) {
-    return std::max(last_event, next->second->header().start);
-  }
+  if (listed.replaced_at) return std::max(last_event, *listed.replaced_at);
   return header.pid == session_.pid ? std::max(last_event, session_.end) : last_event;
 }
 
-void RawRecording::add_image(const RawImage& image, FunctionNames& names, Profile& profile) {
+void RawRecording::add_image(const ListedImage& listed, FunctionNames& names, Profile& profile) {
+  RawImage image(listed.path, listed.header);
+  image.apply(Baseline(listed.path, is_paused_));
   const ObservedWaits waits = read_observed_waits(image.path());
-  raw::Ticks end = end_of(image, profile);
+  raw::Ticks end = end_of(listed, image, profile);
   // A process that was killed, or still runs, lasted at least until it was last seen waiting.
-  if (image.header().end == 0 && !replaced_by_.contains(&image)) {
+  if (image.header().end == 0 && !listed.replaced_at) {
     for (const ObservedStretch& seen : waits.stretches) {
       end = std::max({end, seen.last + seen.blocked, seen.still_blocked_at});
     }
@@ -227,17 +228,16 @@ void RawRecording::add_image(const RawImage& image, FunctionNames& names, Profil
 
 // system() and popen() start programs that are not counted, so this may be too low.
 std::uint64_t RawRecording::count_unfollowed_spawns() const {
-  std::uint64_t spawned = 0;
+  std::uint64_t started = 1;  // The first program.
   std::uint64_t followed = 0;
-  for (const auto& image : images_) {
-    spawned += image->header().spawns;
-    followed += image->header().forked == 0 ? 1 : 0;
+  for (const ListedImage& image : images_) {
+    started += image.header.spawns + (image.replaced_at ? 1 : 0);
+    followed += image.header.forked == 0 ? 1 : 0;
   }
-  followed -= replaced_by_.size() + 1;
-  return spawned > followed ? spawned - followed : 0;
+  return started - std::min(started, followed);
 }
 
-void RawRecording::add_heaps(std::optional<int> pid, FunctionNames& names, Profile& profile) {
+void RawRecording::add_heaps(const Selection& images, FunctionNames& names, Profile& profile) {
   std::optional<RawHeaps> uncollected;
   if (heaps_ == nullptr) {
     uncollected.emplace(folder_, session_, false).find_new_images();
@@ -245,10 +245,9 @@ void RawRecording::add_heaps(std::optional<int> pid, FunctionNames& names, Profi
   }
   RawHeaps& heaps = uncollected ? *uncollected : *heaps_;
   RecordedHeap recorded(files_, names, profile);
-  for (const auto& image : images_) {
-    if (pid && image->header().pid != *pid) continue;
-    if (auto heap = heaps.heap_of(image->path(), profile.warnings))
-      recorded.add(*image, std::move(*heap));
+  for (const ListedImage* image : images) {
+    if (auto heap = heaps.heap_of(image->path, profile.warnings))
+      recorded.add(RawImage(image->path, image->header), std::move(*heap));
   }
   std::move(recorded).finish();
 }
@@ -258,13 +257,17 @@ Profile RawRecording::read(std::optional<int> pid) {
   Profile profile = describe_session();
   describe_switches(profile);
   FunctionNames names(profile);
-  for (const auto& image : images_) {
-    if (!pid || image->header().pid == *pid) add_image(*image, names, profile);
+  Selection chosen;
+  if (pid) {
+    for (const std::size_t index : images_by_pid_[*pid]) chosen.push_back(&images_[index]);
+  } else {
+    for (const ListedImage& image : images_) chosen.push_back(&image);
   }
-  if (session_.heap != 0) add_heaps(pid, names, profile);
+  for (const ListedImage* image : chosen) add_image(*image, names, profile);
+  if (session_.heap != 0) add_heaps(chosen, names, profile);
   names.finish();
   count_spinning_as_waiting(profile, names.wait_loops());
-  add_warning(profile.warnings, "unfollowed_program", count_unfollowed_spawns(), kUnfollowed);
+  add_warning(profile.warnings, "unfollowed_program", unfollowed_spawns_, kUnfollowed);
   add_profile_warnings(session_, profile);
   return profile;
 }

@@ -1,8 +1,9 @@
 // A raw recording (format/raw.h) as a Profile. Its programs may still be running.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,7 +29,7 @@ class RawRecording {
   explicit RawRecording(const std::filesystem::path& path, RawHeaps* heaps = nullptr);
 
   // The recorded processes, in order of their start.
-  std::vector<int> pids() const;
+  const std::vector<int>& pids() const { return pids_; }
 
   // All processes, or one. Throws if there is none.
   Profile read(std::optional<int> pid = std::nullopt);
@@ -40,10 +41,19 @@ class RawRecording {
   void take_as_snapshot(raw::Ticks time);
 
  private:
+  // Images are mapped one at a time, since a session may have more than a process can map.
+  struct ListedImage {
+    std::string path;
+    raw::Image header;
+    std::optional<raw::Ticks> replaced_at;  // When the next program in its process started.
+  };
+  using Selection = std::vector<const ListedImage*>;
+
+  void list_images();
   void describe_switches(Profile& profile);
-  raw::Ticks end_of(const RawImage& image, Profile& profile) const;
-  void add_image(const RawImage& image, FunctionNames& names, Profile& profile);
-  void add_heaps(std::optional<int> pid, FunctionNames& names, Profile& profile);
+  raw::Ticks end_of(const ListedImage& listed, const RawImage& image, Profile& profile) const;
+  void add_image(const ListedImage& listed, FunctionNames& names, Profile& profile);
+  void add_heaps(const Selection& images, FunctionNames& names, Profile& profile);
   Profile describe_session() const;
   std::uint64_t count_unfollowed_spawns() const;
 
@@ -51,10 +61,13 @@ class RawRecording {
   RawHeaps* heaps_;
   raw::Session session_{};
   std::string command_;
-  std::vector<std::unique_ptr<RawImage>> images_;  // By start.
-  absl::flat_hash_map<const RawImage*, const RawImage*> replaced_by_;
+  std::vector<ListedImage> images_;  // By start.
+  std::vector<int> pids_;
+  absl::flat_hash_map<int, std::vector<std::size_t>> images_by_pid_;
+  std::uint64_t unfollowed_spawns_ = 0;
   CodeFiles files_{folder_};
   std::vector<raw::Ticks> switches_;
+  bool is_paused_ = false;
   std::optional<Timeline> timeline_;
 };
 

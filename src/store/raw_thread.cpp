@@ -16,7 +16,11 @@ constexpr std::uint64_t kLongestUnsampledNs = 20'000'000;
 class ThreadReader {
  public:
   ThreadReader(const ImageContext& context, raw::Ref ref, const raw::Thread& record)
-      : context_(context), ref_(ref), record_(record) {}
+      : context_(context),
+        ref_(ref),
+        record_(record),
+        site_index_(context.image.empty_index(raw::BlockKind::sites, ref)),
+        path_of_(context.image.empty_index(raw::BlockKind::nodes, ref)) {}
 
   RawThread read() && {
     describe_thread();
@@ -29,7 +33,7 @@ class ThreadReader {
     clamp_times();
     subtract_overhead();
     if (context_.image.header().sampled != 0) read_samples();
-    for (auto& [function, calls] : calls_) result_.thread.functions.push_back(std::move(calls));
+    join_calls_by_function();
     for (auto& [name, count] : marks_) {
       if (count > 0) result_.thread.marks.push_back({name, count});
     }
@@ -39,8 +43,13 @@ class ThreadReader {
  private:
   struct Site : raw::Site {
     NamedFrame frame;
+    std::size_t calls = 0;  // For a timed one, an index into Thread::functions.
     double running = 0;
     double cost_of_folded_callees = 0;
+  };
+
+  struct SitedNode : raw::Node {
+    Site* found_site;
   };
 
   template <typename Record, typename Visit>
@@ -49,17 +58,37 @@ class ThreadReader {
   }
 
   Site* find_site(raw::Ref ref) {
-    const auto found = sites_.find(ref);
-    return found != sites_.end() ? &found->second : nullptr;
+    const std::size_t index = site_index_.find(ref);
+    return index != RecordIndex::kNone ? &sites_[index] : nullptr;
   }
 
   static bool is_timed(const raw::Site& site) {
     return site.kind == raw::SiteKind::function || site.kind == raw::SiteKind::scope;
   }
 
-  FunctionCalls& calls_of(FunctionId function) {
+  std::size_t add_calls(FunctionId function, std::uint64_t untimed) {
     context_.profile.functions[function].counted = true;
-    return calls_.try_emplace(function, FunctionCalls{function, 0, {}}).first->second;
+    result_.thread.functions.push_back({function, untimed, {}});
+    return result_.thread.functions.size() - 1;
+  }
+
+  // A function has a site for each of its clones, and a counter while it is demoted.
+  void join_calls_by_function() {
+    std::vector<FunctionCalls>& all = result_.thread.functions;
+    if (!std::ranges::is_sorted(all, {}, &FunctionCalls::function)) {
+      std::ranges::sort(all, {}, &FunctionCalls::function);
+    }
+    std::vector<FunctionCalls> joined;
+    joined.reserve(all.size());
+    for (FunctionCalls& calls : all) {
+      if (joined.empty() || joined.back().function != calls.function) {
+        joined.push_back(std::move(calls));
+      } else {
+        joined.back().untimed += calls.untimed;
+        joined.back().latency.add(calls.latency);
+      }
+    }
+    all = std::move(joined);
   }
 
   void describe_thread() {
@@ -76,10 +105,12 @@ class ThreadReader {
   }
 
   void read_sites() {
+    sites_.reserve(site_index_.room());
     for_each<raw::Site>(raw::BlockKind::sites, [&](raw::Ref ref, const raw::Site& record) {
       CodeFile* file = context_.file(record.module);
       if (file != nullptr && file->is_runtime_at(record.address)) return;
-      Site& site = sites_[ref] = {record, {}};
+      site_index_.set(ref, sites_.size());
+      Site& site = sites_.emplace_back(Site{record, {}});
       if (site.kind == raw::SiteKind::function || site.kind == raw::SiteKind::unwound) {
         site.frame = context_.names.function(file, site.address);
       } else if (site.kind == raw::SiteKind::scope) {
@@ -88,7 +119,7 @@ class ThreadReader {
         marks_[std::string(context_.image.text(site.name))] += site.untimed;
       }
       if (file != nullptr && site.kind == raw::SiteKind::function) file->has_hooks = true;
-      if (is_timed(site)) calls_of(site.frame.function).untimed += site.untimed;
+      if (is_timed(site)) site.calls = add_calls(site.frame.function, site.untimed);
     });
   }
 
@@ -100,7 +131,7 @@ class ThreadReader {
           if (count == 0) return;
           CodeFile* file = context_.file(demotion.module);
           if (file != nullptr) file->has_hooks = true;
-          calls_of(context_.names.function(file, demotion.address).function).untimed += count;
+          add_calls(context_.names.function(file, demotion.address).function, count);
         });
   }
 
@@ -109,7 +140,7 @@ class ThreadReader {
     for (const auto& [ref, durations] : durations_by_site(context_.image, ref_)) {
       const Site* site = find_site(ref);
       if (site == nullptr || !is_timed(*site)) continue;
-      calls_of(site->frame.function).latency.add(durations.latency(in_ns));
+      result_.thread.functions[site->calls].latency = durations.latency(in_ns);
     }
   }
 
@@ -125,18 +156,15 @@ class ThreadReader {
     });
   }
 
-  std::size_t find_path(raw::Ref ref) const {
-    const auto found = path_of_.find(ref);
-    return found != path_of_.end() ? found->second : RawPath::kNone;
-  }
-
   // Whatever hangs from the calibration's root finds no parent, and so is left out.
   void read_nodes() {
+    paths().reserve(path_of_.room());
+    nodes_.reserve(path_of_.room());
     std::uint32_t number = 0;
     for_each<raw::Node>(raw::BlockKind::nodes, [&](raw::Ref ref, const raw::Node& node) {
       ++number;
-      const Site* site = find_site(node.site);
-      const std::size_t parent = find_path(node.parent);
+      Site* site = find_site(node.site);
+      const std::size_t parent = path_of_.find(node.parent);
       if (site == nullptr) return;
       const bool is_frame = is_timed(*site) || site->kind == raw::SiteKind::unwound;
       if (parent == RawPath::kNone ? site->kind != raw::SiteKind::root : !is_frame) return;
@@ -150,9 +178,9 @@ class ThreadReader {
       path.parent = parent;
       path.timed = site->kind == raw::SiteKind::unwound ? paths()[parent].timed : paths().size();
       path.calls = node.calls;
-      path_of_[ref] = paths().size();
+      path_of_.set(ref, paths().size());
       paths().push_back(path);
-      nodes_.push_back(node);
+      nodes_.push_back({node, site});
       if (node.folded != 0) result_.folded_calls += node.calls;
     });
   }
@@ -171,7 +199,7 @@ class ThreadReader {
 
   // The frames that were open get the time up to the end of the process.
   void close_open_frames() {
-    const std::size_t current = find_path(record_.current);
+    const std::size_t current = path_of_.find(record_.current);
     if (current == RawPath::kNone) return;
     const raw::Ticks rest = context_.end > record_.last ? context_.end - record_.last : 0;
     nodes_[current].self += rest;
@@ -183,7 +211,7 @@ class ThreadReader {
     // A folded path shows a function fewer times than it is open; the innermost takes the rest.
     absl::flat_hash_map<Site*, std::size_t> innermost;
     for (std::size_t index = current; index != RawPath::kNone; index = paths()[index].parent) {
-      Site* site = find_site(nodes_[index].site);
+      Site* site = nodes_[index].found_site;
       if (!is_timed(*site) || site->open == 0) continue;
       --site->open;
       paths()[index].open_calls = 1;
@@ -205,7 +233,7 @@ class ThreadReader {
 
   double cost_of_calls(std::size_t index, raw::Ticks raw::HookCost::*part) {
     const auto& costs = context_.image.header().hook_costs;
-    const auto hook = static_cast<std::size_t>(find_site(nodes_[index].site)->hook);
+    const auto hook = static_cast<std::size_t>(nodes_[index].found_site->hook);
     if (hook >= costs.size() || costs[hook].calls == 0) return 0;
     return static_cast<double>(nodes_[index].calls) * static_cast<double>(costs[hook].*part) /
            static_cast<double>(costs[hook].calls);
@@ -220,17 +248,17 @@ class ThreadReader {
   void subtract_overhead() {
     std::vector<double> costs(paths().size());
     for (std::size_t index = 0; index < paths().size(); ++index) {
-      find_site(nodes_[index].site)->running += running_ticks(nodes_[index]);
+      nodes_[index].found_site->running += running_ticks(nodes_[index]);
       if (paths()[index].parent == RawPath::kNone) continue;
       const std::size_t caller = paths()[paths()[index].parent].timed;
       costs[index] += cost_of_calls(index, &raw::HookCost::inner);
       // A folded node's calls came from any of its caller's nodes.
-      (nodes_[index].folded != 0 ? find_site(nodes_[caller].site)->cost_of_folded_callees
+      (nodes_[index].folded != 0 ? nodes_[caller].found_site->cost_of_folded_callees
                                  : costs[caller]) += cost_of_calls(index, &raw::HookCost::outer);
     }
     for (std::size_t index = 0; index < paths().size(); ++index) {
       const raw::Node& node = nodes_[index];
-      const Site& site = *find_site(node.site);
+      const Site& site = *nodes_[index].found_site;
       const double running = running_ticks(node);
       const double shared = running > 0 ? site.cost_of_folded_callees * running / site.running : 0;
       const double cost = std::min(costs[index] + shared, running);
@@ -248,7 +276,7 @@ class ThreadReader {
     double weight = 0;
     double count = 0;
     for_each<raw::Sample>(raw::BlockKind::samples, [&](raw::Ref, const raw::Sample& sample) {
-      const std::size_t index = find_path(sample.node);
+      const std::size_t index = path_of_.find(sample.node);
       if (index == RawPath::kNone || sample.count == 0) return;
       by_path[index].weight += static_cast<double>(sample.weight);
       by_path[index].samples += sample.count;
@@ -268,10 +296,10 @@ class ThreadReader {
   raw::Ref ref_;
   const raw::Thread& record_;
   RawThread result_;
-  absl::flat_hash_map<raw::Ref, Site> sites_;
-  absl::flat_hash_map<raw::Ref, std::size_t> path_of_;
-  std::vector<raw::Node> nodes_;  // Beside the paths.
-  std::map<FunctionId, FunctionCalls> calls_;
+  std::vector<Site> sites_;
+  RecordIndex site_index_;
+  RecordIndex path_of_;
+  std::vector<SitedNode> nodes_;  // Beside the paths.
   std::map<std::string, std::uint64_t> marks_;
 };
 

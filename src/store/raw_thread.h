@@ -56,7 +56,7 @@ struct LongWait {
 
 // A raw node, with its times corrected and in nanoseconds.
 struct RawPath {
-  static constexpr std::size_t kNone = -1;
+  static constexpr std::size_t kNone = RecordIndex::kNone;
 
   raw::Ref ref = 0;
   std::uint32_t number = 0;

@@ -33,6 +33,8 @@ class TreeBuilder {
   explicit TreeBuilder(RawThread& raw) : paths_(raw.paths), nodes_(raw.thread.nodes) {}
 
   void build() {
+    nodes_.reserve(paths_.size());
+    children_.reserve(paths_.size());
     for (const RawPath& path : paths_) {
       const NodeId parent = path.parent != RawPath::kNone ? placed_[path.parent] : kNoParent;
       if (path.kind == raw::SiteKind::root) {

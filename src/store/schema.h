@@ -65,8 +65,7 @@ struct Schema<Node> {
     column(7, &Node::estimated);
     column(8, &Node::samples);
     for (message::Tag kind = 0; kind < kWaitKinds; ++kind) {
-      column(
-          32 + kind, [kind](auto& node) -> auto& { return node.waiting[kind]; });
+      column(32 + kind, Within{&Node::waiting, kind});
     }
   }
 };

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include <atomic>
-#include <cstring>
 
 #include "support/descriptor.h"
 
@@ -11,17 +10,21 @@ namespace stint {
 
 std::optional<SlowCall> SlowCallWatch::look() {
   const std::uint32_t sites = std::atomic_ref(session_.header().control.sites);
-  if (std::exchange(known_sites_, sites) != sites) {
-    for (const std::filesystem::path& path : image_files(session_.folder())) judge_new_sites(path);
+  const bool has_new_sites = std::exchange(known_sites_, sites) != sites;
+  if (has_new_sites) {
+    for (std::filesystem::path& path : new_images_.take()) running_.push_back({std::move(path)});
   }
   std::optional<SlowCall> slowest;
-  for (Watched& site : watched_) {
-    raw::Ticks duration = 0;
-    std::memcpy(&duration, site.file->bytes().data() + site.offset + offsetof(raw::Site, slow_call),
-                sizeof duration);
-    if (std::exchange(site.slow_call, duration) == duration) continue;
-    if (!slowest || duration > slowest->duration) slowest = {site.name, duration};
-  }
+  std::erase_if(running_, [&](Image& image) {
+    const bool is_over = has_ended(image.path);
+    if (has_new_sites || is_over) judge_new_sites(image);
+    for (Watched& watched : image.watched) {
+      const raw::Ticks duration = image.mapped->word(watched.site + offsetof(raw::Site, slow_call));
+      if (std::exchange(watched.slow_call, duration) == duration) continue;
+      if (!slowest || duration > slowest->duration) slowest = {watched.name, duration};
+    }
+    return is_over;
+  });
   return slowest;
 }
 
@@ -31,11 +34,11 @@ const std::string& SlowCallWatch::function_name(CodeFile& file, std::uint64_t ad
   return entry->second;
 }
 
-void SlowCallWatch::judge_new_sites(const std::filesystem::path& path) {
-  const RawImage image(path);
+void SlowCallWatch::judge_new_sites(Image& running) {
+  running.mapped = std::make_unique<RawImage>(running.path);
+  const RawImage& image = *running.mapped;
   const auto modules = files_.of(image);
-  const Descriptor writable(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-  std::shared_ptr<const MappedFile> lasting;
+  const Descriptor writable(open(running.path.c_str(), O_WRONLY | O_CLOEXEC));
   const auto judge = [&](raw::Ref ref, const raw::Site& site) {
     const auto module = modules.find(site.module);
     const bool is_function = site.kind == raw::SiteKind::function && module != modules.end();
@@ -46,14 +49,13 @@ void SlowCallWatch::judge_new_sites(const std::filesystem::path& path) {
     const std::string name = is_function ? function_name(*module->second, site.address)
                                          : std::string(image.text(site.name));
     const raw::Watch verdict = is_watched_(name) ? raw::Watch::watched : raw::Watch::unwatched;
-    const std::size_t offset = image.offset_of(ref);
-    const auto at = static_cast<off_t>(offset + offsetof(raw::Site, watch));
+    const auto at = static_cast<off_t>(image.offset_of(ref) + offsetof(raw::Site, watch));
     if (pwrite(writable.get(), &verdict, sizeof verdict, at) < 0 ||
         verdict != raw::Watch::watched) {
       return;
     }
-    if (!lasting) lasting = std::make_shared<MappedFile>(path);
-    watched_.push_back({lasting, offset, name});
+    running.watched.push_back({ref, name});
+    has_matched_ = true;
   };
   image.for_each<raw::Thread>(raw::BlockKind::thread, 0, [&](raw::Ref thread, const raw::Thread&) {
     image.for_each<raw::Site>(raw::BlockKind::sites, thread, judge);

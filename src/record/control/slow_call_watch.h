@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "record/session.h"
+#include "store/new_images.h"
 #include "store/raw_names.h"
 
 namespace stint {
@@ -28,17 +29,22 @@ class SlowCallWatch {
 
   // The slowest that has ended since the last look.
   std::optional<SlowCall> look();
-  bool has_matched() const { return !watched_.empty(); }
+  bool has_matched() const { return has_matched_; }
 
  private:
   struct Watched {
-    std::shared_ptr<const MappedFile> file;
-    std::size_t offset;  // Of its Site.
+    raw::Ref site;
     std::string name;
     raw::Ticks slow_call = 0;
   };
 
-  void judge_new_sites(const std::filesystem::path& path);
+  struct Image {
+    std::filesystem::path path;
+    std::unique_ptr<RawImage> mapped = {};
+    std::vector<Watched> watched = {};
+  };
+
+  void judge_new_sites(Image& running);
   const std::string& function_name(CodeFile& file, std::uint64_t address);
 
   Session& session_;
@@ -46,7 +52,9 @@ class SlowCallWatch {
   std::uint32_t known_sites_ = 0;
   CodeFiles files_{session_.folder()};
   absl::flat_hash_map<std::pair<CodeFile*, std::uint64_t>, std::string> names_;
-  std::vector<Watched> watched_;
+  NewImages new_images_{session_.folder()};
+  std::vector<Image> running_;
+  bool has_matched_ = false;
 };
 
 }  // namespace stint

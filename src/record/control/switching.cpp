@@ -50,11 +50,10 @@ class SumReader {
     add_records<raw::Node>(raw::BlockKind::nodes, ref);
     add_records<raw::Site>(raw::BlockKind::sites, ref);
     add_records<raw::Sample>(raw::BlockKind::samples, ref);
-    for (const auto& [site, durations] : durations_by_site(image_, ref)) {
-      for (unsigned bucket = 0; bucket < durations.calls.size(); ++bucket) {
-        const std::uint64_t calls = durations.calls[bucket];
-        if (calls != 0) sums_[Baseline::bucket_address(site, bucket)] = calls;
-      }
+    for (const auto& site : durations_by_site(image_, ref)) {
+      site.second.for_each_bucket([&](unsigned bucket, std::uint64_t calls) {
+        sums_[Baseline::bucket_address(site.first, bucket)] = calls;
+      });
     }
     image_.for_each<raw::Demotion>(
         raw::BlockKind::demotions, 0, [&](raw::Ref, const raw::Demotion& demotion) {

@@ -6,8 +6,6 @@
 #include <condition_variable>
 #include <functional>
 
-#include "store/raw_image.h"
-
 namespace stint {
 namespace {
 
@@ -28,9 +26,9 @@ void TimelineCollector::drain_until(const std::stop_token& stop) try {
   std::condition_variable_any stopped;
   std::unique_lock lock(mutex_);
   while (!stop.stop_requested()) {
-    find_rings();
+    search_.do_if_due([this] { find_rings(); });
     bool is_behind = false;
-    for (auto& [path, ring] : rings_) is_behind |= ring.pages != nullptr && drain(ring);
+    for (Ring& ring : rings_) is_behind |= ring.pages != nullptr && drain(ring);
     stopped.wait_for(lock, stop, is_behind ? kDrainInterval / 20.0 : kDrainInterval,
                      [] { return false; });
   }
@@ -41,14 +39,21 @@ void TimelineCollector::drain_until(const std::stop_token& stop) try {
 void TimelineCollector::find_rings() {
   const std::uint32_t count = current_value(session_.header().control.rings);
   if (std::exchange(known_rings_, count) == count) return;
-  for (const std::filesystem::path& path : image_files(session_.folder())) {
-    Ring& ring = rings_.try_emplace(path, path).first->second;
-    if (ring.pages != nullptr || !ring.image.update()) continue;
-    const std::span<std::byte> block = ring.image.event_block();
-    if (block.size() < sizeof(raw::EventRing)) continue;
-    ring.pages = reinterpret_cast<raw::EventRing*>(block.data());
-    ring.capacity = (block.size() - sizeof(raw::EventRing)) / sizeof(raw::EventPage);
-  }
+  for (const std::filesystem::path& path : new_images_.take()) rings_.emplace_back(path);
+  rings_.remove_if([this](Ring& ring) {
+    const bool is_over = has_ended(ring.image.path());
+    ring.find_pages();
+    if (is_over && ring.pages != nullptr) drain(ring);  // A capture copies the few that are left.
+    return is_over;
+  });
+}
+
+void TimelineCollector::Ring::find_pages() {
+  if (pages != nullptr || !image.update()) return;
+  const std::span<std::byte> block = image.event_block();
+  if (block.size() < sizeof(raw::EventRing)) return;
+  pages = reinterpret_cast<raw::EventRing*>(block.data());
+  capacity = (block.size() - sizeof(raw::EventRing)) / sizeof(raw::EventPage);
 }
 
 // Returns whether more may be waiting already.

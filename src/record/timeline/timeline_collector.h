@@ -3,14 +3,16 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
+#include <list>
 #include <mutex>
 #include <optional>
 #include <thread>
 
+#include "record/chore.h"
 #include "record/session.h"
 #include "record/timeline/event_spool.h"
 #include "record/waiting/mapped_image.h"
+#include "store/new_images.h"
 #include "store/timeline/ring_copy.h"
 
 namespace stint {
@@ -39,6 +41,8 @@ class TimelineCollector {
  private:
   struct Ring {
     explicit Ring(const std::filesystem::path& path) : image(path) {}
+    void find_pages();
+
     MappedImage image;
     raw::EventRing* pages = nullptr;
     std::size_t capacity = 0;
@@ -50,7 +54,9 @@ class TimelineCollector {
 
   Session& session_;
   std::mutex mutex_;  // Keeps pages from moving between a ring and the spool during a capture.
-  std::map<std::filesystem::path, Ring> rings_;
+  NewImages new_images_{session_.folder()};
+  Chore search_{10, {}, std::chrono::milliseconds(50)};
+  std::list<Ring> rings_;  // Of the images that are not known to have ended.
   std::uint32_t known_rings_ = 0;
   PageBatch batch_;
   std::string payload_;

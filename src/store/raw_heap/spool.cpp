@@ -1,4 +1,4 @@
-#include "store/heap_spool.h"
+#include "store/raw_heap/spool.h"
 
 #include <zstd.h>
 

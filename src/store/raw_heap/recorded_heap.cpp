@@ -1,6 +1,8 @@
-#include "store/raw_heap_names.h"
+#include "store/raw_heap/recorded_heap.h"
 
 #include <algorithm>
+
+#include "store/raw_heap/spool.h"
 
 namespace stint {
 
@@ -35,6 +37,7 @@ class RecordedHeap::StackNames {
     std::vector<Named> named;
     std::vector<StackId> table;
     named.reserve(stacks.size());
+    table.reserve(stacks.size());
     for (const RawHeapStack& stack : stacks) {
       const Named outer = stack.parent == kNoStack ? Named{} : named[stack.parent];
       named.push_back(stack.scope_name != 0 ? name_scope(outer, stack) : name_call(outer, stack));
@@ -176,8 +179,7 @@ void RecordedHeap::add(const RawImage& image, RawHeap raw) {
   std::vector<StackId> stacks = StackNames(*this, image, heap).name(raw.stacks);
   for (HeapSite& site : heap.sites) site.stack = translate(site.stack, stacks);
   for (HeapFinding& finding : heap.findings) {
-    for (StackId* stack : {&finding.stack, &finding.allocated_at, &finding.freed_at})
-      *stack = translate(*stack, stacks);
+    for (StackId* stack : stacks_of(finding)) *stack = translate(*stack, stacks);
   }
   HeapProcess& process = heap.processes.front();
   process.id = image.header().pid;

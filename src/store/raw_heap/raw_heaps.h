@@ -1,30 +1,21 @@
 // The heaps of a raw recording's program images, kept current while the programs run.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "model/heap_builder.h"
-#include "store/heap_log_reader.h"
-#include "store/heap_spool.h"
+#include "store/new_images.h"
+#include "store/raw_heap/raw_heap.h"
+#include "support/temporary_file.h"
 
 namespace stint {
 
 inline constexpr raw::Ticks kEndOfTime = ~raw::Ticks{0};
-
-// One image's heap before its stacks have names.
-struct RawHeap {
-  Heap heap;  // It has no frames, and refers to the stacks below.
-  std::vector<RawHeapStack> stacks;
-  raw::Ref allocator = 0;
-  const HeapSpool* events = nullptr;
-  std::vector<Warning> warnings;
-  bool is_blind = false;  // The program's allocator could not be seen.
-};
 
 class RawHeaps {
  public:
@@ -37,6 +28,8 @@ class RawHeaps {
   std::size_t read(raw::Ticks until);
   // Notes how much memory each process holds, and lets go of the tables of those that have ended.
   void look_at_processes();
+  // Saves the heaps that have changed, for other readers of the folder. They hold up to `time`.
+  void save_checkpoints(raw::Ticks time);
 
   // The heap so far. Nothing, with a warning where one is due, if the image has none.
   std::optional<RawHeap> heap_of(const std::string& image_path, std::vector<Warning>& warnings);
@@ -44,15 +37,20 @@ class RawHeaps {
  private:
   struct Image;
 
+  void start_replay(Image& image);
   std::size_t read_image(Image& image, raw::Ticks until);
+  void note_change(Image& image);
+  void close(Image& image);
   static RawHeap current_heap(Image& image);
 
-  std::filesystem::path folder_;
+  NewImages new_images_;
+  std::vector<std::filesystem::path> without_header_;
   const raw::Session& session_;
   bool is_collector_;
   TemporaryFile spool_file_;
-  std::map<std::string, std::unique_ptr<Image>> images_;  // By path.
+  absl::flat_hash_map<std::string, std::unique_ptr<Image>> images_;  // By path.
   std::vector<Image*> running_;
+  std::vector<Image*> unsaved_;
 };
 
 }  // namespace stint

@@ -1,4 +1,4 @@
-#include "store/heap_log_reader.h"
+#include "store/raw_heap/log_reader.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -221,12 +221,7 @@ void HeapLogReader::define_stack(Lane& lane, std::uint32_t number,
     // A new stack mostly differs from the last only at its inner end.
     if (depth == lane.last_path.size()) lane.last_path.push_back(kNoStack);
     StackId& id = lane.last_path[depth];
-    if (id == kNoStack || stacks_[id] != node) {
-      const auto [entry, is_new] = stack_ids_.try_emplace(
-          {node.parent, node.scope_name, node.code.owner, node.code.address}, stacks_.size());
-      if (is_new) stacks_.push_back(node);
-      id = entry->second;
-    }
+    if (id == kNoStack || stacks()[id] != node) id = stacks_.intern(node);
     stack = id;
   }
   if (number >= lane.stacks.size()) lane.stacks.resize(number + 1, kNoStack);

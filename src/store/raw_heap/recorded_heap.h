@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "model/heap_merger.h"
-#include "store/raw_heaps.h"
+#include "store/raw_heap/raw_heap.h"
 #include "store/raw_names.h"
 
 namespace stint {

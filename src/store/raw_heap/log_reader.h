@@ -1,27 +1,18 @@
 // Reads the heap log of one program image (format/heap_log.h) while it is being written.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "format/heap_log.h"
-#include "model/heap_events.h"
+#include "model/stack_tree.h"
+#include "store/raw_heap/raw_heap.h"
 
 namespace stint {
-
-// A node in the tree of an image's stacks, before they have names.
-struct RawHeapStack {
-  StackId parent = kNoStack;
-  raw::Ref scope_name = 0;  // If set, it is a scope, and `code` is where that began.
-  raw::HeapLogFrame code{};
-  bool operator==(const RawHeapStack&) const = default;
-};
 
 // A mapping of a raw file that follows its growth.
 class GrowingImage {
@@ -63,7 +54,7 @@ class HeapLogReader {
   // this call. Whatever led to such an event was logged before it, so none can turn up later.
   void read(raw::Ticks until, const Sink& sink);
 
-  std::vector<RawHeapStack>& stacks() { return stacks_; }
+  const std::vector<RawHeapStack>& stacks() const { return stacks_.nodes(); }
   bool is_damaged() const { return is_damaged_; }
 
  private:
@@ -97,8 +88,7 @@ class HeapLogReader {
   Cost latest_time_ = 0;
   raw::FileOffset newest_lane_ = 0;
   std::vector<Lane> lanes_;
-  std::vector<RawHeapStack> stacks_;
-  absl::flat_hash_map<std::tuple<StackId, raw::Ref, raw::Ref, std::uint64_t>, StackId> stack_ids_;
+  StackTree<RawHeapStack> stacks_;
   const Sink* sink_ = nullptr;
   std::array<HeapEvent, 256> batch_;
   std::size_t batched_ = 0;

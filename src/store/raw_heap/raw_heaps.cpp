@@ -1,12 +1,16 @@
-#include "store/raw_heaps.h"
+#include "store/raw_heap/raw_heaps.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
+#include <unistd.h>
 
 #include <fstream>
 
+#include "model/heap_builder.h"
+#include "store/raw_heap/checkpoint.h"
+#include "store/raw_heap/log_reader.h"
+#include "store/raw_heap/spool.h"
 #include "store/raw_image.h"
+#include "support/text.h"
 
 namespace stint {
 namespace {
@@ -18,12 +22,6 @@ std::uint64_t anonymous_bytes_of(int pid) {
   std::uint64_t shared = 0;
   std::ifstream(fmt::format("/proc/{}/statm", pid)) >> size >> resident >> shared;
   return (resident - shared) * getpagesize();
-}
-
-// Every mapping that the runtime makes holds the file's lock.
-bool is_let_go(const std::string& image_path) {
-  const Descriptor file(open(image_path.c_str(), O_RDONLY | O_CLOEXEC));
-  return flock(file.get(), LOCK_EX | LOCK_NB) == 0;
 }
 
 void warn_of_log(const raw::HeapLog& log, std::vector<Warning>& warnings) {
@@ -50,47 +48,51 @@ void warn_of_log(const raw::HeapLog& log, std::vector<Warning>& warnings) {
 
 struct RawHeaps::Image {
   std::string path;
-  std::optional<HeapLogReader> reader;
-  std::optional<HeapBuilder> builder;  // From the first event until the image has ended.
+  // Both are large, and go when the image has ended. The builder comes with the log.
+  std::unique_ptr<HeapLogReader> reader;
+  std::unique_ptr<HeapBuilder> builder;
   std::optional<HeapSpool> spool;
   std::optional<RawHeap> final_heap;
   bool was_collected = false;  // By another process.
+  bool is_unsaved = false;
 };
 
 RawHeaps::RawHeaps(std::filesystem::path folder, const raw::Session& session, bool is_collector)
-    : folder_(std::move(folder)), session_(session), is_collector_(is_collector) {}
+    : new_images_(std::move(folder)), session_(session), is_collector_(is_collector) {}
 
 RawHeaps::~RawHeaps() = default;
 
 void RawHeaps::find_new_images() {
-  for (const std::filesystem::path& path : image_files(folder_)) {
-    if (images_.contains(path)) continue;
-    auto image = std::make_unique<Image>();
-    image->path = path;
-    // The runtime makes the file before it fills it in.
-    if (std::error_code gone;
-        std::filesystem::file_size(path, gone) < raw::kHeaderBytes || gone ||
-        image->reader.emplace(path, session_, is_collector_).image() == nullptr)
-      continue;
-    running_.push_back(image.get());
-    images_.emplace(path, std::move(image));
-  }
+  for (std::filesystem::path& path : new_images_.take()) without_header_.push_back(std::move(path));
+  std::erase_if(without_header_, [&](const std::filesystem::path& path) {
+    if (read_image_header(path).magic != raw::kImageMagic) return false;
+    Image& image = *(images_[path.string()] = std::make_unique<Image>());
+    image.path = path;
+    image.reader = std::make_unique<HeapLogReader>(path, session_, is_collector_);
+    if (has_ended(path)) {
+      close(image);
+    } else {
+      running_.push_back(&image);
+    }
+    return true;
+  });
+}
+
+void RawHeaps::start_replay(Image& image) {
+  constexpr unsigned kGlibcGranuleBits = 5;
+  const raw::HeapLog log = *image.reader->log();
+  HeapBuilder::Options options;
+  if (log.is_glibc != 0) options.granule_bits = kGlibcGranuleBits;
+  options.inherits_blocks = image.reader->image()->forked != 0 || log.calls_before_start != 0;
+  options.random_timing_odds = raw::kHeapTimingOdds;
+  image.builder = std::make_unique<HeapBuilder>(options);
+  if (session_.heap_events != 0 && is_collector_) image.spool.emplace(spool_file_);
+  image.was_collected = log.collector_rounds != 0;
 }
 
 std::size_t RawHeaps::read_image(Image& image, raw::Ticks until) {
   if (image.reader->log() == nullptr) return 0;
-  const auto start = [&] {
-    constexpr unsigned kGlibcGranuleBits = 5;
-    const raw::HeapLog log = *image.reader->log();
-    HeapBuilder::Options options;
-    if (log.is_glibc != 0) options.granule_bits = kGlibcGranuleBits;
-    options.inherits_blocks = image.reader->image()->forked != 0 || log.calls_before_start != 0;
-    options.random_timing_odds = raw::kHeapTimingOdds;
-    image.builder.emplace(options);
-    if (session_.heap_events != 0 && is_collector_) image.spool.emplace(spool_file_);
-    image.was_collected = log.collector_rounds != 0;
-  };
-  if (!image.builder) start();
+  if (!image.builder) start_replay(image);
   if (image.was_collected) return 0;
 
   std::size_t count = 0;
@@ -99,7 +101,23 @@ std::size_t RawHeaps::read_image(Image& image, raw::Ticks until) {
     if (image.spool) image.spool->add(events);
     count += events.size();
   });
+  if (count != 0) note_change(image);
   return count;
+}
+
+void RawHeaps::note_change(Image& image) {
+  if (!std::exchange(image.is_unsaved, true)) unsaved_.push_back(&image);
+}
+
+void RawHeaps::close(Image& image) {
+  read_image(image, kEndOfTime);
+  if (image.builder) {
+    image.final_heap = current_heap(image);
+    note_change(image);
+  }
+  if (image.spool) image.spool->flush();
+  image.builder.reset();
+  image.reader.reset();
 }
 
 std::size_t RawHeaps::read(raw::Ticks until) {
@@ -112,25 +130,35 @@ void RawHeaps::look_at_processes() {
   std::erase_if(running_, [&](Image* image) {
     // Asked first: once the image has gone, its process id may be another program's.
     const std::uint64_t resident = anonymous_bytes_of(image->reader->image()->pid);
-    if (!is_let_go(image->path)) {
+    if (is_in_use(image->path)) {
       if (image->builder && resident != 0) image->builder->note_resident(resident);
       return false;
     }
-    read_image(*image, kEndOfTime);
-    if (image->builder) image->final_heap = current_heap(*image);
-    image->builder.reset();
-    image->reader.reset();
+    close(*image);
     return true;
   });
+}
+
+void RawHeaps::save_checkpoints(raw::Ticks time) try {
+  const std::string incomplete = fmt::format(
+      "The heap's figures are those that the collector saved after {}, as it still runs or was "
+      "killed; later calls are missing, and blocks freed later count as unfreed.",
+      readable_duration(static_cast<double>(time - session_.start) * 1e9 /
+                        static_cast<double>(session_.ticks_per_second)));
+  for (; !unsaved_.empty(); unsaved_.pop_back()) {
+    Image& image = *unsaved_.back();
+    RawHeap heap = image.builder ? current_heap(image) : *image.final_heap;
+    add_warning(heap.warnings, "heap_incomplete", image.builder ? 1 : 0, incomplete);
+    write_heap_checkpoint(image.path, heap);
+    image.is_unsaved = false;
+  }
+} catch (const Error&) {
+  // The folder is full. The collector's own figures are whole, and the next round tries again.
 }
 
 RawHeap RawHeaps::current_heap(Image& image) {
   RawHeap raw{
       image.builder->heap(), image.reader->stacks(), image.reader->log()->allocator, nullptr, {}};
-  if (image.spool) {
-    image.spool->flush();
-    raw.events = &*image.spool;
-  }
   raw.is_blind = image.reader->log()->malloc_is_hidden != 0;
   warn_of_log(*image.reader->log(), raw.warnings);
   add_warning(raw.warnings, "damaged_file", image.reader->is_damaged() ? 1 : 0,
@@ -143,17 +171,25 @@ std::optional<RawHeap> RawHeaps::heap_of(const std::string& image_path,
   const auto found = images_.find(image_path);
   if (found == images_.end()) return std::nullopt;
   Image& image = *found->second;
+  std::optional<RawHeap> raw;
   if (image.was_collected) {
-    add_warning(warnings, "heap_not_recorded", 1,
-                "The heap's figures are with the collector, which still runs or was killed.");
-    return std::nullopt;
+    raw = read_heap_checkpoint(image.path);
+    add_warning(
+        warnings, "heap_not_recorded", raw ? 0 : 1,
+        "A process's heap is with the collector, which has not saved it yet or was killed.");
+  } else {
+    raw = image.builder ? current_heap(image) : image.final_heap;
   }
-  std::optional<RawHeap> raw = image.builder ? current_heap(image) : image.final_heap;
   if (!raw) return raw;
+  if (image.spool) {
+    image.spool->flush();
+    raw->events = &*image.spool;
+  }
   for (const Warning& warning : raw->warnings)
     add_warning(warnings, warning.kind, warning.count, warning.message);
   // Zeros would look like a program that allocates nothing.
-  return raw->is_blind ? std::nullopt : raw;
+  if (raw->is_blind) raw.reset();
+  return raw;
 }
 
 }  // namespace stint
