@@ -1,9 +1,12 @@
 #include "record/late_names.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "analysis/merge/thread_sum.h"
 #include "symbols/symbolizer.h"
@@ -31,11 +34,24 @@ class LateSymbols {
       return std::nullopt;
     }
     Symbol symbol = symbols->second.function_at(address);
-    return symbol.named ? std::optional(std::move(symbol)) : std::nullopt;
+    if (!symbol.named) return std::nullopt;
+    named_.insert(module);
+    return symbol;
+  }
+
+  // Whether the warning is about missing names, of modules that have all gained them.
+  bool answers(const Warning& warning) const {
+    if (warning.kind != "names_missing" && !warning.kind.starts_with("module_")) return false;
+    const auto is_mentioned = [&](const std::string& path) {
+      return absl::StrContains(warning.message, path + ",") ||
+             warning.message.starts_with(path + " ");
+    };
+    return std::cmp_greater_equal(std::ranges::count_if(named_, is_mentioned), warning.count);
   }
 
  private:
   std::map<std::string, Symbolizer> by_path_;
+  std::set<std::string> named_;
 };
 
 // Where a function's figures go, now that clones are known to be one.
@@ -86,6 +102,7 @@ std::size_t add_late_names(Profile& profile, const std::vector<std::string>& pla
       }
     }
   }
+  std::erase_if(profile.warnings, [&](const Warning& warning) { return symbols.answers(warning); });
   return named;
 }
 
