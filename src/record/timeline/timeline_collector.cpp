@@ -93,7 +93,7 @@ bool TimelineCollector::drain(Ring& ring) {
 
 TimelineCollector::Capture TimelineCollector::capture() {
   const std::scoped_lock lock(mutex_);
-  return {session_.now(), batch_.lead_in, spool_ ? spool_->extent() : EventSpool::Extent{},
+  return {session_.now(), batch_.lead_in, spool_ ? spool_->extent() : ChunkSpool::Extent{},
           copy_rings(session_.folder(), spool_ ? DrainedPages::skipped : DrainedPages::copied)};
 }
 

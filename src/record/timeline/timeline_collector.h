@@ -10,7 +10,7 @@
 
 #include "record/chore.h"
 #include "record/session.h"
-#include "record/timeline/event_spool.h"
+#include "record/timeline/chunk_spool.h"
 #include "record/waiting/mapped_image.h"
 #include "store/new_images.h"
 #include "store/timeline/ring_copy.h"
@@ -23,7 +23,7 @@ class TimelineCollector {
   struct Capture {
     raw::Ticks time = 0;
     raw::Ticks lead_in = 0;
-    EventSpool::Extent spooled;
+    ChunkSpool::Extent spooled;
     RingCopy rings;
   };
 
@@ -61,7 +61,7 @@ class TimelineCollector {
   PageBatch batch_;
   std::string payload_;
   ChunkPacker packer_;
-  std::optional<EventSpool> spool_;
+  std::optional<ChunkSpool> spool_;
   std::jthread drainer_;
 };
 

@@ -1,4 +1,4 @@
-#include "record/timeline/event_spool.h"
+#include "record/timeline/chunk_spool.h"
 
 #include <sys/resource.h>
 
@@ -24,10 +24,10 @@ bool leaves_room(const std::filesystem::path& folder, std::uint64_t spooled, std
 
 }  // namespace
 
-EventSpool::EventSpool(const std::filesystem::path& folder)
-    : folder_(folder), file_(folder), writer_(std::bind_front(&EventSpool::write_until, this)) {}
+ChunkSpool::ChunkSpool(const std::filesystem::path& folder)
+    : folder_(folder), file_(folder), writer_(std::bind_front(&ChunkSpool::write_until, this)) {}
 
-void EventSpool::add(int pid, const Chunk& chunk, std::size_t words) {
+void ChunkSpool::add(int pid, const Chunk& chunk, std::size_t words) {
   const std::scoped_lock lock(mutex_);
   if (queued_bytes_ > kMostQueuedBytes) {
     lost_words_ += words;
@@ -40,7 +40,7 @@ void EventSpool::add(int pid, const Chunk& chunk, std::size_t words) {
   changed_.notify_all();
 }
 
-bool EventSpool::store(Entry& entry, std::string_view bytes) try {
+bool ChunkSpool::store(Entry& entry, std::string_view bytes) try {
   if (is_full_ || !leaves_room(folder_, file_.size(), bytes.size())) {
     is_full_ = true;
     return false;
@@ -53,7 +53,7 @@ bool EventSpool::store(Entry& entry, std::string_view bytes) try {
   return false;
 }
 
-void EventSpool::write_until(const std::stop_token& stop) {
+void ChunkSpool::write_until(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return !queue_.empty(); })) {
     auto [entry, bytes] = std::move(queue_.front());
@@ -72,13 +72,13 @@ void EventSpool::write_until(const std::stop_token& stop) {
   }
 }
 
-EventSpool::Extent EventSpool::extent() {
+ChunkSpool::Extent ChunkSpool::extent() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&, added = added_] { return settled_ >= added; });
   return {stored_.size(), lost_words_};
 }
 
-std::uint64_t EventSpool::give_up() {
+std::uint64_t ChunkSpool::give_up() {
   is_full_ = true;
   extent();
   const std::scoped_lock lock(mutex_);
@@ -89,7 +89,7 @@ std::uint64_t EventSpool::give_up() {
   return words;
 }
 
-void EventSpool::copy(Extent extent, std::optional<int> pid, ChunkWriter& chunks) {
+void ChunkSpool::copy(Extent extent, std::optional<int> pid, ChunkWriter& chunks) {
   std::string bytes;
   for (std::size_t index = 0; index < extent.chunks; ++index) {
     std::unique_lock lock(mutex_);

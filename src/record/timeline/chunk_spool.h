@@ -18,7 +18,7 @@
 
 namespace stint {
 
-class EventSpool {
+class ChunkSpool {
  public:
   // What has been added up to some moment.
   struct Extent {
@@ -26,7 +26,7 @@ class EventSpool {
     std::uint64_t lost_words = 0;
   };
 
-  explicit EventSpool(const std::filesystem::path& folder);
+  explicit ChunkSpool(const std::filesystem::path& folder);
 
   // Drops the chunk if the disk is full or too far behind.
   void add(int pid, const Chunk& chunk, std::size_t words);
