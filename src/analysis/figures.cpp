@@ -65,8 +65,9 @@ Timing Figures::timing(const Function& function) const {
 }
 
 double Figures::self_uncertainty() const {
-  return samples > 0 ? margin_of(self_variance)
-                     : kUnseenPeriods * static_cast<double>(sample_period);
+  if (samples > 0) return margin_of(self_variance);
+  return std::min(kUnseenPeriods * static_cast<double>(sample_period),
+                  static_cast<double>(ceiling - self));
 }
 
 double Figures::total_uncertainty() const {

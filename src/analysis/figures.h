@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <string_view>
 
 #include "model/profile.h"
@@ -34,6 +35,8 @@ struct Figures {
   double self_variance = 0;         // From sampling.
   double total_variance = 0;
   Cost sample_period = 0;  // The longest, where samples had a say in `self`; otherwise 0.
+  // What `self` cannot exceed: the time of a measured frame around it.
+  Cost ceiling = std::numeric_limits<Cost>::max();
   std::array<Cost, kWaitKinds> waiting{};
   bool total_estimated = false;
   bool demoted = false;  // The function also had untimed calls, which belong to no path.
@@ -43,6 +46,9 @@ struct Figures {
   void add(const Figures& path, bool outermost = true);
 
   Cost all_waiting() const;
+  Cost preempted() const { return waiting[static_cast<std::size_t>(WaitKind::preempted)]; }
+  Cost blocked() const { return all_waiting() - preempted(); }
+  Cost running() const { return self - all_waiting(); }
   Timing timing(const Function& function) const;
   // Margins, or for a figure that no sample met, a bound on what was missed.
   double self_uncertainty() const;

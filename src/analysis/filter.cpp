@@ -1,70 +1,31 @@
 #include "analysis/filter.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
-#include <array>
-#include <filesystem>
-#include <span>
-#include <string_view>
-#include <utility>
 
-#include "support/cpp_names.h"
+#include "analysis/system_code.h"
+#include "analysis/thread_time.h"
+#include "model/path_index.h"
 
 namespace stint {
 namespace {
 
-bool starts_with_any(std::string_view text, std::span<const std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
-}
-
-bool is_system_path(const std::string& path) {
-  static constexpr std::array<std::string_view, 7> kFolders = {
-      "/usr/include/", "/usr/lib/", "/usr/lib64/", "/usr/local/include/",
-      "/lib/",         "/lib64/",   "[vdso]"};
-  if (path.find("..") == std::string::npos) return starts_with_any(path, kFolders);
-  // Clang names its library's headers by way of /usr/bin/../lib/gcc.
-  return starts_with_any(std::filesystem::path(path).lexically_normal().native(), kFolders);
-}
-
-bool is_system_code(const Function& function) {
-  static constexpr std::array<std::string_view, 3> kNamespaces = {
-      "std::", "__gnu_cxx::", "__cxxabiv1::"};
-  return function.kind == FunctionKind::function &&
-         (is_system_path(function.module) || is_system_path(function.file) ||
-          starts_with_any(bare_name(function.name), kNamespaces));
-}
-
-void add_self(Node& to, const Node& from) {
-  to.self += from.self;
-  to.overhead += from.overhead;
-  to.estimated += from.estimated;
-  to.samples += from.samples;
-  for (std::size_t kind = 0; kind < kWaitKinds; ++kind) to.waiting[kind] += from.waiting[kind];
-}
-
 std::vector<Node> without_frames(const std::vector<Node>& nodes, const std::vector<bool>& excluded,
                                  FunctionId remainder) {
   std::vector<Node> kept;
-  absl::flat_hash_map<std::pair<NodeId, FunctionId>, NodeId> children;
-  const auto child_of = [&](NodeId parent, FunctionId function) {
-    const auto [place, added] = children.try_emplace(std::pair(parent, function), kept.size());
-    if (added) kept.push_back({.parent = parent, .function = function});
-    return place->second;
-  };
+  PathIndex index;
   std::vector<NodeId> moved_to(nodes.size());
   for (NodeId id = 0; id < nodes.size(); ++id) {
     const Node& node = nodes[id];
     NodeId place = node.parent == kNoParent ? kNoParent : moved_to[node.parent];
     if (!excluded[node.function]) {
-      place = child_of(place, node.function);
+      place = index.child(kept, place, node.function);
       kept[place].calls += node.calls;
       kept[place].open_calls += node.open_calls;
     }
     moved_to[id] = place;
     if (place == kNoParent && node.self == 0 && node.overhead == 0) continue;
-    if (place == kNoParent) place = child_of(kNoParent, remainder);
-    add_self(kept[place], node);
+    if (place == kNoParent) place = index.child(kept, kNoParent, remainder);
+    add_own_time(kept[place], node);
   }
   return kept;
 }

@@ -7,10 +7,6 @@ namespace {
 
 constexpr double kLargeShare = 0.1;
 
-Cost preempted_time(const Figures& figures) {
-  return figures.waiting[static_cast<std::size_t>(WaitKind::preempted)];
-}
-
 // The row with the highest score above 0.
 template <typename Score>
 const FlatRow* best_row(std::span<const FlatRow> flat, Score score) {
@@ -23,10 +19,10 @@ std::vector<const FlatRow*> hottest_rows(std::span<const FlatRow> flat, double w
   std::vector<const FlatRow*> rows;
   while (rows.size() < kMost) {
     const FlatRow* next = best_row(flat, [&](const FlatRow& row) {
-      return std::ranges::count(rows, &row) > 0 ? 0 : row.self - row.all_waiting();
+      return std::ranges::count(rows, &row) > 0 ? 0 : row.running();
     });
     if (next == nullptr) break;
-    const auto running = static_cast<double>(next->self - next->all_waiting());
+    const auto running = static_cast<double>(next->running());
     if (running < (rows.empty() ? kLargeShare / 10 : kLargeShare) * whole) break;
     rows.push_back(next);
   }
@@ -43,7 +39,8 @@ const FlatRow* heavy_branch_row(std::span<const FlatRow> flat, double whole) {
   });
 }
 
-const FlatRow* outlier_row(const Profile& profile, Threads threads, std::span<const FlatRow> flat) {
+const FlatRow* outlier_row(const Profile& profile, Threads threads, std::span<const FlatRow> flat,
+                           Cost preempted) {
   constexpr std::uint64_t kFewestCalls = 20;
   constexpr Cost kTimesMedian = 20;
   // The outermost call of a recursion is always far longer than the rest.
@@ -61,6 +58,8 @@ const FlatRow* outlier_row(const Profile& profile, Threads threads, std::span<co
         latency.calls() < kFewestCalls) {
       return 0.0;
     }
+    // On a busy machine, some call of a tiny function is bound to lose its processor.
+    if (row.demoted && preempted >= latency.maximum) return 0.0;
     // A stall also stretches every caller; the ratio is highest where it happened.
     const Cost median = std::max<Cost>(latency.percentile(0.5), 1);
     if (latency.maximum / kTimesMedian < median) return 0.0;
@@ -70,10 +69,6 @@ const FlatRow* outlier_row(const Profile& profile, Threads threads, std::span<co
 
 }  // namespace
 
-Cost blocked_time(const Figures& figures) {
-  return figures.all_waiting() - preempted_time(figures);
-}
-
 Findings find_findings(const Profile& profile, Threads threads, std::span<const FlatRow> flat) {
   constexpr std::uint64_t kManyCalls = 1'000'000;
   double whole = 0;
@@ -81,12 +76,12 @@ Findings find_findings(const Profile& profile, Threads threads, std::span<const 
   Cost preempted = 0;
   for (const FlatRow& row : flat) {
     whole += static_cast<double>(row.self);
-    waiting += static_cast<double>(blocked_time(row));
-    preempted += preempted_time(row);
+    waiting += static_cast<double>(row.blocked());
+    preempted += row.preempted();
   }
   if (whole <= 0) return {};
   const auto waited = [&](const FlatRow& row) {
-    return waiting >= kLargeShare * whole ? blocked_time(row) : 0;
+    return waiting >= kLargeShare * whole ? row.blocked() : 0;
   };
   const auto many_calls = [&](const FlatRow& row) {
     return row.calls() >= kManyCalls * profile.runs ? row.calls() : 0;
@@ -95,7 +90,7 @@ Findings find_findings(const Profile& profile, Threads threads, std::span<const 
           .heavy_branch = heavy_branch_row(flat, whole),
           .waiter = best_row(flat, waited),
           .preempted = static_cast<double>(preempted) >= kLargeShare * whole ? preempted : 0,
-          .outlier = outlier_row(profile, threads, flat),
+          .outlier = outlier_row(profile, threads, flat, preempted),
           .most_called = best_row(flat, many_calls)};
 }
 

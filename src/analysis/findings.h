@@ -22,9 +22,6 @@ struct Findings {
   const FlatRow* most_called = nullptr;  // If its calls are very many.
 };
 
-// Waiting, without preemption.
-Cost blocked_time(const Figures& figures);
-
 // `flat` is that of `threads`.
 Findings find_findings(const Profile& profile, Threads threads, std::span<const FlatRow> flat);
 

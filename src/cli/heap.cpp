@@ -8,6 +8,7 @@
 #include "import/byte_stream.h"
 #include "report/heap/chart.h"
 #include "report/heap/data.h"
+#include "report/heap/event_list.h"
 #include "report/heap/text.h"
 #include "support/error.h"
 #include "support/text.h"

@@ -1,1 +1,1 @@
-stint_folder(support fmt::fmt PkgConfig::utf8proc)
+stint_folder(support absl::strings fmt::fmt PkgConfig::utf8proc)

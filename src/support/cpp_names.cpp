@@ -1,5 +1,7 @@
 #include "support/cpp_names.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <array>
 
 #include "support/text.h"
@@ -68,6 +70,18 @@ std::string_view without_return_type(std::string_view name) {
   return name;
 }
 
+// As a programmer would spell it.
+std::string without_abi_names(std::string_view name) {
+  return absl::StrReplaceAll(
+      {name.data(), name.size()},
+      {{"std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >",
+        "std::string"},
+       {"std::basic_string_view<char, std::char_traits<char> >", "std::string_view"},
+       {"std::__cxx11::", "std::"},
+       {"std::__1::", "std::"},
+       {"[abi:cxx11]", ""}});
+}
+
 }  // namespace
 
 std::string bare_name(std::string_view name) {
@@ -91,9 +105,11 @@ std::string bare_name(std::string_view name) {
 std::string shorten_name(std::string_view name, std::size_t width) {
   if (display_width(name) <= width) return printable(name);
   constexpr std::size_t kAll = std::string_view::npos;
+  const std::string plain = without_abi_names(name);
+  if (display_width(plain) <= width) return printable(plain);
   std::string folded;
   for (const std::size_t templates : {2, 1, 0}) {
-    folded = fold_brackets(name, {templates, kAll}, true);
+    folded = fold_brackets(plain, {templates, kAll}, true);
     if (display_width(folded) <= width) return printable(folded);
   }
   folded = std::string(without_return_type(folded));

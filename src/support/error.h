@@ -23,4 +23,14 @@ inline Error errno_error(std::string_view path, std::string_view action) {
   return Error("{}: cannot {}: {}", path, action, std::strerror(errno));
 }
 
+// Runs `work`, and puts `context` before any Error from it, which names no file by itself.
+template <typename Work>
+void in_context(std::string_view context, Work work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    throw Error("{}: {}", context, error.what());
+  }
+}
+
 }  // namespace stint

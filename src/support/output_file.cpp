@@ -53,11 +53,7 @@ OutputFile::~OutputFile() {
 
 void OutputFile::flush() {
   if (temporary_.empty()) end_progress();
-  for (std::string_view rest(buffer_.data(), buffer_.size()); !rest.empty();) {
-    const ssize_t written = ::write(file_.get(), rest.data(), rest.size());
-    if (written < 0 && errno != EINTR) throw errno_error(path_, "write");
-    if (written > 0) rest.remove_prefix(static_cast<std::size_t>(written));
-  }
+  if (!file_.write_all({buffer_.data(), buffer_.size()})) throw errno_error(path_, "write");
   buffer_.clear();
 }
 

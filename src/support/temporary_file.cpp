@@ -18,18 +18,14 @@ void TemporaryFile::append(std::string_view bytes) {
     if (!file_) throw errno_error(path, "create a temporary file (TMPDIR chooses the folder)");
     unlink(path.c_str());
   }
-  while (!bytes.empty()) {
-    const ssize_t written = write(file_.get(), bytes.data(), bytes.size());
-    if (written < 0) throw errno_error("TMPDIR", "write a temporary file");
-    bytes.remove_prefix(static_cast<std::size_t>(written));
-    size_ += static_cast<std::uint64_t>(written);
-  }
+  if (!file_.write_all(bytes)) throw errno_error(folder_, "write a temporary file");
+  size_ += bytes.size();
 }
 
 void TemporaryFile::read(std::uint64_t offset, std::span<char> target) const {
   const ssize_t count =
       pread(file_.get(), target.data(), target.size(), static_cast<off_t>(offset));
-  if (count != std::ssize(target)) throw errno_error("TMPDIR", "read a temporary file");
+  if (count != std::ssize(target)) throw errno_error(folder_, "read a temporary file");
 }
 
 }  // namespace stint

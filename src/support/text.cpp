@@ -1,5 +1,6 @@
 #include "support/text.h"
 
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <utf8proc.h>
 
@@ -115,7 +116,12 @@ std::string printable(std::string_view text) {
 std::size_t display_width(std::string_view text) {
   if (is_printable_ascii(text)) return text.size();
   std::size_t width = 0;
-  while (!text.empty()) width += take_glyph(text).width;
+  while (!text.empty()) {
+    // A name or a figure seldom has more than one sign that needs looking up.
+    const bool is_plain = text.front() >= ' ' && text.front() <= '~';
+    width += is_plain ? 1 : take_glyph(text).width;
+    if (is_plain) text.remove_prefix(1);
+  }
   return width;
 }
 
@@ -133,6 +139,21 @@ std::string shorten(std::string_view text, std::size_t width) {
 std::string cut_off(std::string_view text, std::size_t width) {
   if (display_width(text) <= width) return printable(text);
   return width == 0 ? "" : printable(take_columns(text, width - 1)) + "…";
+}
+
+std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
+  std::vector<std::string> lines(1);
+  for (const absl::string_view piece : absl::StrSplit(std::string(text), ' ')) {
+    const std::string word = shorten({piece.data(), piece.size()}, width);
+    if (lines.back().empty()) {
+      lines.back() = word;
+    } else if (display_width(lines.back()) + 1 + display_width(word) > width) {
+      lines.push_back(word);
+    } else {
+      lines.back() += ' ' + word;
+    }
+  }
+  return lines;
 }
 
 std::string csv_field(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace stint {
 
@@ -24,6 +25,9 @@ std::string shorten(std::string_view text, std::size_t width);
 
 // The same, with the ellipsis in place of its end.
 std::string cut_off(std::string_view text, std::size_t width);
+
+// printable(text) in lines of at most `width` columns, broken at spaces. There is at least one.
+std::vector<std::string> wrapped(std::string_view text, std::size_t width);
 
 // One field of RFC 4180 that a spreadsheet will not take for a formula.
 std::string csv_field(std::string_view text);

@@ -211,7 +211,7 @@ def test_a_recorded_timeline_has_details_and_waits(stint, browser, compile_progr
     browser.press("/", "request", Keys.ENTER)
     browser.wait_for(".status", "GET /\\n")
     browser.press(Keys.ESCAPE, "/", "waiting", Keys.ENTER)
-    browser.wait_for(".status b", "Waiting: ")
+    browser.wait_for(".status b", " (waiting)")
 
 
 def test_estimates_look_different(stint, browser, compile_program):

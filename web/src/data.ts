@@ -16,7 +16,8 @@ export interface Headline {
   alarming: boolean;
 }
 
-export type Column = { heading: string } & (
+/** A narrow table drops the columns with the highest `expendable` first, and never those with 0. */
+export type Column = { heading: string; expendable: number } & (
   | { kind: "name"; values: NameId[] }
   | { kind: "bar"; values: number[]; shaded: number[] }
   | { kind: "text" | "label"; texts: string[] }

@@ -1,10 +1,10 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { HistogramChart } from "./charts";
-import { onKeys, Search } from "./controls";
+import { onKeys, Search, useSize } from "./controls";
 import { at, type FunctionDetail, type NameId, type Neighbour, type Table } from "./data";
 import { counted, digits, percent } from "./format";
 import { fullOf, labelOf, linkTo, Name, search } from "./names";
-import { Signs, TableRows, useSorting } from "./table";
+import { fittingColumns, Signs, TableRows, useSorting } from "./table";
 
 const firstNeighbours = 6;
 
@@ -104,6 +104,8 @@ interface Props {
 export function Functions({ table, details, chosen }: Props) {
   const list = useRef<HTMLDivElement>(null);
   const [query, setQuery] = useState("");
+  const { width } = useSize(list);
+  const fitting = useMemo(() => fittingColumns(table, width), [table, width]);
   const self = table.columns[0];
   const sorted = useSorting(table, self ? { column: self, descending: true } : null);
   const rows = useMemo(() => {
@@ -154,7 +156,7 @@ export function Functions({ table, details, chosen }: Props) {
             End: step(Infinity),
           })}
         >
-          <TableRows table={table} {...sorted} rows={rows} selected={selected} onSelect={select} />
+          <TableRows table={fitting} {...sorted} rows={rows} selected={selected} onSelect={select} />
         </div>
         <Signs table={table} />
       </div>

@@ -1,4 +1,4 @@
-import { ascending, max, range } from "d3-array";
+import { ascending, greatest, max, range, sum } from "d3-array";
 import { useMemo, useState } from "preact/hooks";
 import { at, page, type Column, type Table } from "./data";
 import { digits } from "./format";
@@ -30,6 +30,25 @@ export function useSorting(table: Table, initial: Sorting | null) {
     setSorting({ column, descending });
   };
   return { rows, sorting, sortBy };
+}
+
+/** In pixels, with its padding. For a name, what it needs to be recognised. */
+function likelyWidth(column: Column): number {
+  if (column.kind === "name") return 240;
+  if (column.kind === "bar") return 82;
+  const letters = Math.max(column.heading.length, max(column.texts, (text) => text.length) ?? 0);
+  return column.kind === "margin" ? 9 + 7 * letters : 18 + 7.4 * letters;
+}
+
+/** Without as many of its expendable columns as it takes to leave room for the names. */
+export function fittingColumns(table: Table, width: number): Table {
+  let { columns } = table;
+  while (width > 0 && sum(columns, likelyWidth) > width) {
+    const leastNeeded = greatest(columns, (column) => column.expendable);
+    if (!leastNeeded?.expendable) break;
+    columns = columns.filter((column) => column !== leastNeeded);
+  }
+  return { ...table, columns };
 }
 
 interface CellProps {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <tuple>
 
+#include "analysis/system_code.h"
 #include "model/heap_merger.h"
 
 namespace stint {
@@ -74,6 +74,41 @@ class NamedStacks {
   std::map<StackId, AmountPair> amounts_;
 };
 
+// By the largest share of the whole that changed, in any measure.
+void rank_stacks(std::vector<StackChange>& stacks, const Changes& whole) {
+  std::ranges::stable_sort(stacks, std::greater(), [&](const StackChange& stack) {
+    double most = 0;
+    for (const Measure measure : kStackMeasures) {
+      const double all = std::max({whole[measure].before, whole[measure].after, 1.0});
+      most = std::max(most, std::abs(stack.changes[measure].delta) / all);
+    }
+    return most;
+  });
+}
+
+class OriginFinder {
+ public:
+  std::vector<std::string_view> origin_of(std::span<const std::string_view> stack) {
+    constexpr std::size_t kFrames = 3;
+    std::vector<std::string_view> own;
+    for (const std::string_view name : stack) {
+      if (own.size() == kFrames) break;
+      if ((own.empty() || own.back() != name) && !is_library(name)) own.push_back(name);
+    }
+    if (own.empty()) own.push_back(stack.front());
+    return own;
+  }
+
+ private:
+  bool is_library(std::string_view name) {
+    const auto [known, added] = is_library_.try_emplace(name);
+    if (added) known->second = name.starts_with("__") || is_standard_name(name);
+    return known->second;
+  }
+
+  absl::flat_hash_map<std::string_view, bool> is_library_;
+};
+
 }  // namespace
 
 void diff_heaps(const Profile& before, const Profile& after, Diff& diff) {
@@ -91,15 +126,24 @@ void diff_heaps(const Profile& before, const Profile& after, Diff& diff) {
   stacks.add(*before.heap, &AmountPair::before);
   stacks.add(*after.heap, &AmountPair::after);
   stacks.list(diff);
-  // By the largest share of the whole that changed, in any measure.
-  std::ranges::stable_sort(diff.stacks, std::greater(), [&](const StackChange& stack) {
-    double most = 0;
+  rank_stacks(diff.stacks, diff.whole);
+}
+
+std::vector<StackChange> changes_by_origin(const Diff& diff) {
+  OriginFinder finder;
+  absl::flat_hash_map<std::vector<std::string_view>, std::size_t> places;
+  std::vector<StackChange> origins;
+  for (const StackChange& change : diff.stacks) {
+    const auto [place, added] = places.try_emplace(finder.origin_of(change.stack), origins.size());
+    if (added) origins.push_back({place->first, {}});
     for (const Measure measure : kStackMeasures) {
-      const double whole = std::max({diff.whole[measure].before, diff.whole[measure].after, 1.0});
-      most = std::max(most, std::abs(stack.changes[measure].delta) / whole);
+      Change& sum = origins[place->second].changes[measure];
+      const Change& part = change.changes[measure];
+      sum = exact_change(sum.before + part.before, sum.after + part.after);
     }
-    return most;
-  });
+  }
+  rank_stacks(origins, diff.whole);
+  return origins;
 }
 
 }  // namespace stint

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "analysis/flat.h"
+#include "analysis/thread_time.h"
 
 namespace stint {
 namespace {
@@ -22,9 +22,7 @@ Cost preempted_of(const Node& node) {
   return node.waiting[static_cast<std::size_t>(WaitKind::preempted)];
 }
 
-Cost running_of(const Node& node) {
-  return node.self - std::reduce(node.waiting.begin(), node.waiting.end());
-}
+Cost running_of(const Node& node) { return node.self - waiting_of(node); }
 
 }  // namespace
 
@@ -93,17 +91,14 @@ void DiffSide::add_thread(const Thread& thread, JointPaths& joint, double PathCh
   std::vector<std::size_t> frames;
   for (const Node& node : thread.nodes) {
     const bool is_root = node.parent == kNoParent;
-    const PathChange path{is_root ? kNoParent : paths[node.parent], ids_[node.function]};
-    const auto [id, added] =
-        joint.ids.try_emplace({path.parent, path.function}, joint.paths.size());
-    if (added) joint.paths.push_back(path);
-    paths.push_back(id->second);
-    joint.paths[id->second].*self += in_units(node.self) / static_cast<double>(runs_.size());
+    const FunctionId id = ids_[node.function];
+    const NodeId path = joint.child(is_root ? kNoParent : paths[node.parent], id);
+    paths.push_back(path);
+    joint.paths[path].*self += in_units(node.self) / static_cast<double>(runs_.size());
 
-    const bool timed = node.calls > 0 && !function(path.function).demoted &&
-                       !other.function(path.function).demoted;
+    const bool timed = node.calls > 0 && !function(id).demoted && !other.function(id).demoted;
     frames.push_back(timed || is_root ? pace.frames.size() : frames[node.parent]);
-    if (timed || is_root) pace.frames.push_back({id->second, timed ? node.calls : 0});
+    if (timed || is_root) pace.frames.push_back({path, timed ? node.calls : 0});
     pace.frames[frames.back()].running += in_units(running_of(node));
   }
 }
@@ -149,7 +144,7 @@ void DiffSide::steady(const std::vector<double>& paces, bool without_preemption,
         node.self -= removed;
         runs_[index].removed += in_units(removed);
         const NodeId parent = node.parent == kNoParent ? kNoParent : paths[node.parent];
-        paths.push_back(joint.ids.at({parent, ids_[node.function]}));
+        paths.push_back(joint.child(parent, ids_[node.function]));
         joint.paths[paths.back()].*self -= in_units(removed) / static_cast<double>(runs_.size());
       }
     }

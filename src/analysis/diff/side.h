@@ -1,21 +1,21 @@
 // One of the two profiles of a diff, as readings for each of its runs.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 #include "analysis/diff/diff.h"
 #include "analysis/diff/drift.h"
+#include "model/path_index.h"
 
 namespace stint {
 
 // The call paths of both sides.
 struct JointPaths {
   std::vector<PathChange> paths;
-  absl::flat_hash_map<std::pair<NodeId, FunctionId>, NodeId> ids;
+  PathIndex index;
+
+  NodeId child(NodeId parent, FunctionId function) { return index.child(paths, parent, function); }
 };
 
 class DiffSide {

@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "analysis/thread_time.h"
 #include "support/text.h"
 
 namespace stint {
@@ -67,18 +68,14 @@ void thin_counter(CounterTrack& track, std::size_t limit) {
 }
 
 std::vector<ThreadId> busiest_threads(const Profile& profile, const SketchChoice& choice) {
-  std::vector<std::pair<Cost, ThreadId>> ranked;
-  for (ThreadId id = 0; id < profile.threads.size(); ++id) {
-    const Thread& thread = profile.threads[id];
-    if (!choice.shows_thread(thread) || (thread.nodes.empty() && thread.marks.empty())) continue;
-    Cost time = 0;
-    for (const Node& node : thread.nodes) time += node.self;
-    ranked.emplace_back(-time, id);
-  }
-  std::ranges::sort(ranked);
+  std::vector<const Thread*> threads = all_threads(profile);
+  std::erase_if(threads, [&](const Thread* thread) {
+    return !choice.shows_thread(*thread) || (thread->nodes.empty() && thread->marks.empty());
+  });
   std::vector<ThreadId> ids;
-  ids.reserve(ranked.size());
-  for (const auto& [time, id] : ranked) ids.push_back(id);
+  for (const Thread* thread : longest_first(threads)) {
+    ids.push_back(static_cast<ThreadId>(thread - profile.threads.data()));
+  }
   return ids;
 }
 

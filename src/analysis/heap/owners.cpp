@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "analysis/system_code.h"
 #include "model/path_index.h"
 
 namespace stint {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analysis/flame.h"
-#include "analysis/heap/sites.h"
+#include "analysis/heap/leaks.h"
 
 namespace stint {
 

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "analysis/flat.h"
+#include "analysis/thread_time.h"
 #include "model/libraries.h"
 
 namespace stint {
@@ -56,9 +57,8 @@ class MemberSpreads {
       }
       of_node.push_back(own);
       if (own == Activity::compute) {
-        const Cost waiting = std::reduce(node.waiting.begin(), node.waiting.end());
-        member.compute += node.self - waiting;
-        member.waiting += waiting;
+        member.compute += node.self - waiting_of(node);
+        member.waiting += waiting_of(node);
       } else {
         (own == Activity::mpi ? member.mpi : member.openmp) += node.self;
       }

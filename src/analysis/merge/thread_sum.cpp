@@ -4,6 +4,7 @@
 #include <array>
 
 #include "analysis/annotations.h"
+#include "analysis/thread_time.h"
 
 namespace stint {
 
@@ -36,17 +37,11 @@ void ThreadSum::add_nodes(const Thread& thread) {
   places.reserve(thread.nodes.size());
   for (const Node& node : thread.nodes) {
     const NodeId parent = node.parent == kNoParent ? kNoParent : places[node.parent];
-    const auto [place, added] = nodes_.try_emplace({parent, node.function}, nodes_.size());
-    if (added) sum_.nodes.push_back({parent, node.function});
-    places.push_back(place->second);
-    Node& sum = sum_.nodes[place->second];
+    places.push_back(paths_.child(sum_.nodes, parent, node.function));
+    Node& sum = sum_.nodes[places.back()];
     sum.calls += node.calls;
     sum.open_calls += node.open_calls;
-    sum.self += node.self;
-    sum.overhead += node.overhead;
-    sum.estimated += node.estimated;
-    sum.samples += node.samples;
-    for (std::size_t kind = 0; kind < kWaitKinds; ++kind) sum.waiting[kind] += node.waiting[kind];
+    add_own_time(sum, node);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "model/path_index.h"
 #include "model/profile.h"
 
 namespace stint {
@@ -21,7 +22,7 @@ class ThreadSum {
 
   Thread sum_;
   bool empty_ = true;
-  absl::flat_hash_map<std::pair<NodeId, FunctionId>, NodeId> nodes_;
+  PathIndex paths_;
   absl::flat_hash_map<FunctionId, std::size_t> functions_;
 };
 

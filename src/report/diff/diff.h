@@ -34,8 +34,10 @@ struct DiffParts {
 
 DiffParts diff_parts(const DiffReport& report);
 
-// One sentence: "No significant change." or what changed.
-std::string diff_verdict(const Diff& diff);
+// The end of a sentence: "no significant change." or what changed.
+std::string diff_outcome(const Diff& diff);
+
+inline std::string diff_verdict(const Diff& diff) { return "Result: " + diff_outcome(diff); }
 
 void write_diff_text(const DiffReport& report, const Terminal& terminal, OutputFile& out);
 void write_diff_markdown(const DiffReport& report, OutputFile& out);

@@ -1,7 +1,5 @@
-#include <algorithm>
-
 #include "report/diff/diff.h"
-#include "report/profile/data.h"
+#include "report/warnings.h"
 #include "support/json_writer.h"
 
 namespace stint {

@@ -17,7 +17,7 @@ constexpr std::size_t kDeepestIndentedCall = 250;
 class EventListing final : public EventConsumer {
  public:
   EventListing(const Profile& profile, const ReplayOptions& options, Timestamp origin, Cost last)
-      : unit_(profile.unit == Unit::ticks ? "ticks" : "ns"),
+      : unit_(name_of(profile.unit)),
         origin_(options.relative ? 0 : origin),
         time_width_(
             std::max(fmt::format_int(origin_).size(), fmt::format_int(origin_ + last).size())),
@@ -58,7 +58,7 @@ class EventListing final : public EventConsumer {
 
   void wait(ThreadId thread, Cost time, Cost duration, WaitKind kind,
             std::span<const FunctionId> untimed) override {
-    if (!start_line(thread, time, "wait  ", wait_kind_name(kind))) return;
+    if (!start_line(thread, time, "wait  ", wait_name(kind).key)) return;
     append(" ({} {})", duration, unit_);
     append_frames(untimed);
     end_line(thread);

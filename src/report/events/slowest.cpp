@@ -3,33 +3,24 @@
 #include <algorithm>
 #include <array>
 
-#include "report/profile/data.h"
-#include "report/profile/section.h"
-#include "report/profile/text.h"
-#include "report/table/table.h"
+#include "report/call_chain.h"
+#include "report/table/scale.h"
+#include "report/table/table_of.h"
 #include "report/wait_names.h"
+#include "report/warnings.h"
 #include "support/cpp_names.h"
 #include "support/text.h"
 
 namespace stint {
 namespace {
 
-constexpr std::size_t kShownFrames = 8;
-constexpr std::size_t kFrameWidth = 48;
+constexpr std::size_t kTitleWidth = 96;
 constexpr std::array<std::string_view, 3> kEndings = {"returned", "unfinished", "cut"};
 
 std::vector<std::string_view> names_of(const Profile& profile, std::span<const FunctionId> frames) {
   std::vector<std::string_view> names;
   for (const FunctionId frame : frames) names.emplace_back(profile.functions[frame].name);
   return names;
-}
-
-std::string readable_stack(const Profile& profile, std::span<const FunctionId> frames) {
-  std::vector<std::string> names(frames.size() > kShownFrames ? 1 : 0, "…");
-  for (const auto name : names_of(profile, frames.last(std::min(frames.size(), kShownFrames)))) {
-    names.push_back(shorten_name(name, kFrameWidth));
-  }
-  return fmt::to_string(fmt::join(names, " › "));
 }
 
 Cell detail_cell(const SingleCall& call) {
@@ -40,15 +31,12 @@ Cell detail_cell(const SingleCall& call) {
 }
 
 std::string_view stall_cause(const SingleCall& call) {
-  return call.stall_is_wait ? wait_kind_name(call.stall_kind) : "running";
+  return call.stall_is_wait ? wait_name(call.stall_kind).key : "running";
 }
 
 Table slowest_table(const Profile& profile, std::span<const SingleCall> calls) {
-  Table table{.columns = {}, .rows = calls.size()};
-  const auto rows = std::make_shared<std::span<const SingleCall>>(calls);
-  const auto add = [&](const char* key, auto cell) {
-    table.columns.push_back(column_of(rows, key, key, Format::text, cell));
-  };
+  TableOf table(calls);
+  const auto add = [&](const char* key, auto cell) { table.add(key, key, Format::text, cell); };
   using Call = const SingleCall&;
   add("name",
       [&](Call of) { return Cell{std::string_view(profile.functions[of.call.function()].name)}; });
@@ -57,11 +45,12 @@ Table slowest_table(const Profile& profile, std::span<const SingleCall> calls) {
   add("duration", [](Call of) { return Cell{of.duration}; });
   add("waiting", [&](Call of) { return profile.has_waiting ? Cell{of.waiting} : Cell{}; });
   add("ending", [](Call of) { return Cell{kEndings.at(static_cast<std::size_t>(of.ending))}; });
-  add("process", [&](Call of) { return Cell{process_of(profile, profile.threads[of.thread]).id}; });
+  add("process",
+      [&](Call of) { return Cell{profile.processes[profile.threads[of.thread].process].id}; });
   add("thread", [&](Call of) { return Cell{profile.threads[of.thread].id}; });
   add("stall", [](Call of) { return of.stall > 0 ? Cell{of.stall} : Cell{}; });
   add("stall_cause", [](Call of) { return of.stall > 0 ? Cell{stall_cause(of)} : Cell{}; });
-  return table;
+  return table.table();
 }
 
 constexpr std::array kStacksOfACall = {std::pair("callers", &SingleCall::callers),
@@ -71,21 +60,18 @@ constexpr std::array kStacksOfACall = {std::pair("callers", &SingleCall::callers
 
 void write_slowest_text(const Profile& profile, std::span<const SingleCall> calls,
                         const Terminal& terminal, OutputFile& out) {
-  const auto time = [&](Cost amount) {
-    return profile.unit == Unit::ns ? readable_duration(static_cast<double>(amount))
-                                    : counted(amount, "tick");
-  };
+  const Scale scale(profile, 1);
   const std::string indent(12, ' ');
   if (calls.empty()) out.write("No calls.\n");
   for (const SingleCall& call : calls) {
-    std::string title = shorten_name(profile.functions[call.call.function()].name, 2 * kFrameWidth);
+    std::string title = shorten_name(profile.functions[call.call.function()].name, kTitleWidth);
     if (const Cell detail = detail_cell(call); detail.known()) {
       title += fmt::format(" [{}]", cell_text(detail, Format::identifier));
     }
     if (call.ending != Ending::returned) {
       title += fmt::format(" ({})", kEndings.at(static_cast<std::size_t>(call.ending)));
     }
-    terminal.write_paragraph(out, fmt::format("{:>10}  ", time(call.duration)), title);
+    terminal.write_paragraph(out, fmt::format("{:>10}  ", scale.text(call.duration)), title);
 
     // Precise enough to give to --from.
     const Thread& thread = profile.threads[call.thread];
@@ -94,13 +80,14 @@ void write_slowest_text(const Profile& profile, std::span<const SingleCall> call
                             : fmt::format("at {}ticks", call.start);
     place += fmt::format(" on thread {}", thread.id);
     if (!thread.name.empty()) place += fmt::format(" ({})", printable(thread.name));
-    if (!call.callers.empty()) place += ", under " + readable_stack(profile, call.callers);
+    if (!call.callers.empty()) place += ", under " + call_chain(profile, call.callers);
     terminal.write_paragraph(out, indent, place, Ink::faint, Ink::faint);
     if (call.stall * 4 < call.duration || call.stall == 0) continue;
     std::string stall = fmt::format(
-        "{} at a stretch, {}", time(call.stall),
-        call.stall_is_wait ? fmt::format("waiting ({})", stall_cause(call)) : "running (sampled)");
-    if (!call.stalled_in.empty()) stall += " in " + readable_stack(profile, call.stalled_in);
+        "{} at a stretch, {}", scale.text(call.stall),
+        call.stall_is_wait ? fmt::format("waiting ({})", wait_name(call.stall_kind).label)
+                           : "running (sampled)");
+    if (!call.stalled_in.empty()) stall += " in " + call_chain(profile, call.stalled_in);
     terminal.write_paragraph(out, indent, stall);
   }
   if (!profile.warnings.empty()) out.write("\n");
@@ -111,7 +98,7 @@ void write_slowest_json(const Profile& profile, std::span<const SingleCall> call
                         OutputFile& out) {
   const Table table = slowest_table(profile, calls);
   JsonWriter json(out);
-  json.begin_object().field("unit", std::string_view(profile.unit == Unit::ns ? "ns" : "ticks"));
+  json.begin_object().field("unit", name_of(profile.unit));
   json.key("slowest").begin_array();
   for (std::size_t row = 0; row < calls.size(); ++row) {
     write_json_fields(table, row, json.begin_object());
@@ -135,8 +122,7 @@ void write_slowest_csv(const Profile& profile, std::span<const SingleCall> calls
     };
     table.columns.push_back({stack.first, stack.first, Format::text, cell});
   }
-  write_csv_heading(table, out);
-  write_csv_rows(table, out);
+  write_csv(table, out);
 }
 
 }  // namespace stint

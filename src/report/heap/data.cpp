@@ -1,9 +1,8 @@
 #include "report/heap/data.h"
 
-#include <fmt/compile.h>
-
-#include "analysis/heap/checks.h"
-#include "report/profile/data.h"
+#include "model/heap_findings.h"
+#include "report/table/table_of.h"
+#include "report/warnings.h"
 
 namespace stint {
 namespace {
@@ -11,10 +10,11 @@ namespace {
 // The names, and then the same stack as indexes into "frames".
 void write_json_stack(const Heap& heap, StackId innermost, const std::string& key,
                       JsonWriter& json) {
+  const std::vector<const HeapFrame*> frames = frames_of(heap, innermost);
   json.key(key).begin_array();
-  for (const HeapFrame* frame : frames_of(heap, innermost)) json.value(frame->function);
+  for (const HeapFrame* frame : frames) json.value(frame->function);
   json.end_array().key(key + "_frames").begin_array();
-  for (const HeapFrame* frame : frames_of(heap, innermost)) json.value(frame - heap.frames.data());
+  for (const HeapFrame* frame : frames) json.value(frame - heap.frames.data());
   json.end_array();
 }
 
@@ -56,18 +56,16 @@ void write_json_totals(const HeapView& view, JsonWriter& json) {
 }
 
 Table findings_table(const Heap& heap) {
-  const auto findings = std::make_shared<std::span<const HeapFinding>>(heap.findings);
-  const auto column = [&](const char* key, auto cell) {
-    return column_of(findings, key, key, Format::label, cell);
-  };
   using Of = const HeapFinding&;
-  return {{column("kind", [](Of of) { return Cell{name_of(of.kind)}; }),
-           column("count", [](Of of) { return Cell{of.count}; }),
-           column("record", [](Of of) { return Cell{of.record}; }),
-           column("thread", [](Of of) { return Cell{of.threads.front()}; }),
-           column("address", [](Of of) { return Cell{fmt::format("{:#x}", of.address)}; }),
-           column("message", [](Of of) { return Cell{describe(of)}; })},
-          findings->size()};
+  return TableOf(std::span(heap.findings))
+      .add("kind", "", Format::label, [](Of of) { return Cell{name_of(of.kind)}; })
+      .add("count", "", Format::number, [](Of of) { return Cell{of.count}; })
+      .add("record", "", Format::identifier, [](Of of) { return Cell{of.record}; })
+      .add("thread", "", Format::identifier, [](Of of) { return Cell{of.threads.front()}; })
+      .add("address", "", Format::label,
+           [](Of of) { return Cell{fmt::format("{:#x}", of.address)}; })
+      .add("message", "", Format::prose, [](Of of) { return Cell{describe(of)}; })
+      .table();
 }
 
 template <typename StackOf>
@@ -87,51 +85,6 @@ void add_stack_columns(Table& table, const Heap& heap, StackOf stack_of) {
   table.columns.push_back({"source", "", Format::text, source});
   table.columns.push_back({"stack", "", Format::text, names});
 }
-
-class EventLister : public HeapObserver {
- public:
-  explicit EventLister(OutputFile& out) : out_(out) {}
-
-  void released(std::uint64_t /*address*/, std::uint64_t size) override { released_ = size; }
-
-  void replayed(const HeapEvent& event) override {
-    const std::uint64_t released = std::exchange(released_, 0);
-    if (!event.is_record()) return;
-    const bool is_call = event.kind == HeapEvent::Kind::call;
-    line_.clear();
-    const fmt::appender line(line_);
-    fmt::format_to(line, FMT_COMPILE("{}: {} {:#x} {} "), event.thread,
-                   is_call ? name_of(event.function) : "thread_termination", event.address,
-                   event.size);
-    if (resizes(event.function)) {
-      fmt::format_to(line, FMT_COMPILE("{:#x}"), event.argument);
-    } else {
-      fmt::format_to(line, FMT_COMPILE("{}"),
-                     only_releases(event.function) ? released : event.argument);
-    }
-    if (event.timing != HeapEvent::Timing::untimed) append_duration(event.duration);
-    line_.push_back('\n');
-    out_.write({line_.data(), line_.size()});
-  }
-
- private:
-  // "2s:31us:7ns": parts that are zero are left out.
-  void append_duration(Cost ns) {
-    constexpr std::array<std::pair<Cost, std::string_view>, 4> kUnits = {
-        {{1'000'000'000, "s"}, {1'000'000, "ms"}, {1'000, "us"}, {1, "ns"}}};
-    char separator = ' ';
-    for (const auto& [length, unit] : kUnits) {
-      if (ns < length && (length > 1 || separator != ' ')) continue;
-      fmt::format_to(fmt::appender(line_), FMT_COMPILE("{}{}{}"), std::exchange(separator, ':'),
-                     ns / length, unit);
-      ns %= length;
-    }
-  }
-
-  OutputFile& out_;
-  fmt::memory_buffer line_;
-  std::uint64_t released_ = 0;
-};
 
 }  // namespace
 
@@ -203,12 +156,7 @@ void write_heap_csv(const HeapView& view, HeapPart part, OutputFile& out) {
       table = heap_history_table(view);
       break;
   }
-  write_csv_heading(table, out);
-  write_csv_rows(table, out);
-}
-
-std::vector<Warning> write_heap_events(const Heap& heap, OutputFile& out) {
-  return replay_heap(heap, [&] { return std::make_unique<EventLister>(out); });
+  write_csv(table, out);
 }
 
 }  // namespace stint

@@ -14,7 +14,4 @@ void write_heap_json(const HeapView& view, OutputFile& out);
 enum class HeapPart : std::uint8_t { sites, calls, sizes, latency, history, findings };
 void write_heap_csv(const HeapView& view, HeapPart part, OutputFile& out);
 
-// A line for each event, in chattymalloc's text format. Returns what could not be read.
-std::vector<Warning> write_heap_events(const Heap& heap, OutputFile& out);
-
 }  // namespace stint

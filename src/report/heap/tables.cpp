@@ -3,46 +3,27 @@
 #include <algorithm>
 #include <numeric>
 
+#include "report/table/table_of.h"
+
 namespace stint {
 namespace {
-
-// Collects the columns of a table that has a row for each item.
-template <typename Item>
-class TableOf {
- public:
-  explicit TableOf(std::vector<Item> items)
-      : items_(std::make_shared<std::vector<Item>>(std::move(items))) {}
-
-  template <typename CellOf>
-  TableOf& add(std::string key, std::string heading, Format format, CellOf cell_of) {
-    columns_.push_back(column_of(items_, std::move(key), std::move(heading), format, cell_of));
-    return *this;
-  }
-  Table table() { return {std::move(columns_), items_->size()}; }
-
- private:
-  std::shared_ptr<std::vector<Item>> items_;
-  std::vector<Column> columns_;
-};
-
-Cell unless_zero(std::uint64_t value) { return value == 0 ? Cell{} : Cell{value}; }
 
 Quality quality_of(const HeapCalls& calls) {
   return calls.timed < calls.count ? Quality::estimate : Quality::exact;
 }
 
 // `amounts(item)` gives the HeapAmounts.
-template <typename Item, typename Amounts>
-void add_amounts(TableOf<Item>& table, const Scale& scale, Amounts amounts) {
+template <typename Items, typename Amounts>
+void add_amounts(TableOf<Items>& table, const Scale& scale, Amounts amounts) {
   const auto sum = [&](const char* key, const char* heading, Format format, auto field) {
     table.add(key, heading, format,
-              [=](const Item& item) { return scale.count(amounts(item).*field); });
+              [=](const auto& item) { return scale.count(amounts(item).*field); });
   };
   sum("allocations", "Allocations", Format::number, &HeapAmounts::allocations);
   sum("allocated_bytes", "Allocated", Format::bytes, &HeapAmounts::allocated_bytes);
   sum("temporaries", "Temporary", Format::number, &HeapAmounts::temporaries);
   table.add("peak_bytes", "Peak", Format::bytes,
-            [=](const Item& item) { return Cell{amounts(item).peak_bytes}; });
+            [=](const auto& item) { return Cell{amounts(item).peak_bytes}; });
   sum("unfreed_bytes", "Unfreed", Format::bytes, &HeapAmounts::unfreed_bytes);
   sum("unfreed_blocks", "Blocks", Format::number, &HeapAmounts::unfreed_blocks);
 }
@@ -76,6 +57,11 @@ std::uint64_t HeapView::calls() const {
   std::uint64_t sum = 0;
   for (const HeapCalls& some : heap.calls) sum += some.count;
   return sum;
+}
+
+std::string frame_place(const HeapFrame& frame) {
+  const std::string file(file_name(frame.file.empty() ? frame.module : frame.file));
+  return frame.line == 0 ? file : fmt::format("{}:{}", file, frame.line);
 }
 
 Table heap_sites_table(const HeapView& view, std::vector<std::size_t>& order) {
@@ -169,9 +155,9 @@ Table heap_latency_table(const HeapView& view) {
 
 Table heap_processes_table(const HeapView& view) {
   using Of = const HeapProcess&;
-  TableOf table(view.heap.processes);
+  TableOf table{std::span(view.heap.processes)};
   const auto text = [](std::string HeapProcess::*field) {
-    return [=](Of of) { return (of.*field).empty() ? Cell{} : Cell{std::string_view(of.*field)}; };
+    return [=](Of of) { return unless_empty(of.*field); };
   };
   const auto known = [](std::uint64_t HeapProcess::*field) {
     return [=](Of of) { return unless_zero(of.*field); };
@@ -195,7 +181,7 @@ Table heap_history_table(const HeapView& view) {
   using Of = const HeapPoint&;
   const HeapHistory& history = view.heap.history;
   const bool has_time = !history.points.empty() && history.points.back().time != 0;
-  TableOf table(history.points);
+  TableOf table{std::span(history.points)};
   table.add("calls", "Calls", Format::number, [](Of of) { return Cell{of.calls}; })
       .add("time", "Time", Format::duration,
            [=](Of of) { return has_time ? Cell{of.time} : Cell{}; })

@@ -1,4 +1,4 @@
-// What the text, JSON and CSV reports of the heap have in common.
+// What the text, JSON, CSV and HTML reports of the heap have in common.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/heap/sites.h"
+#include "analysis/heap/leaks.h"
 #include "analysis/heap/sizes.h"
 #include "model/profile.h"
 #include "report/table/scale.h"
@@ -27,7 +27,18 @@ struct HeapView {
   // The time in all functions; unknown if no call was timed.
   Cell allocator_time() const;
   std::uint64_t calls() const;
+
+  // "1.50 KiB in 3 allocations", "64 B in 1 block".
+  std::string allocated_text(const HeapAmounts& of) const {
+    return scale.bytes(of.allocated_bytes) + " in " + scale.counted(of.allocations, "allocation");
+  }
+  std::string unfreed_text(const HeapAmounts& of) const {
+    return scale.bytes(of.unfreed_bytes) + " in " + scale.counted(of.unfreed_blocks, "block");
+  }
 };
+
+// "parse.c:12", or the module of a frame without a source file.
+std::string frame_place(const HeapFrame& frame);
 
 // The figures of each site, the most bytes allocated first. `order` receives their indexes.
 Table heap_sites_table(const HeapView& view, std::vector<std::size_t>& order);

@@ -1,55 +1,24 @@
 #include "report/heap/text.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 #include <bit>
 
+#include "analysis/heap/short_stacks.h"
+#include "analysis/system_code.h"
 #include "model/heap_findings.h"
-#include "model/heap_merger.h"
 #include "report/heap/chart.h"
 #include "report/heap/totals.h"
-#include "report/profile/text.h"
+#include "report/warnings.h"
 #include "support/cpp_names.h"
 #include "support/text.h"
 
 namespace stint {
 namespace {
 
+// With a digit more than other shares, since many sizes are rare.
 std::string percent_of(std::uint64_t part, std::uint64_t whole) {
   return fmt::format(
       "{:.2f}%", whole == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole));
-}
-
-struct ListedSite : HeapSite {
-  Leftover leftover;
-};
-
-// With `joins_alike`, sites that differ only in their innermost library frames are listed as one.
-std::vector<ListedSite> listed_sites(const HeapView& view, bool joins_alike) {
-  const Heap& heap = view.heap;
-  std::vector<bool> is_library(heap.frames.size());
-  std::transform(heap.frames.begin(), heap.frames.end(), is_library.begin(), is_library_frame);
-  std::vector<StackId> shown_as;
-  for (const HeapStack& stack : heap.stacks) {
-    const bool is_hidden = joins_alike && stack.parent != kNoStack && is_library[stack.frame] &&
-                           is_library[heap.stacks[stack.parent].frame];
-    shown_as.push_back(is_hidden ? shown_as[stack.parent] : static_cast<StackId>(shown_as.size()));
-  }
-
-  std::vector<ListedSite> sites;
-  absl::flat_hash_map<std::pair<StackId, Leftover>, std::size_t> places;
-  for (std::size_t index = 0; index < heap.sites.size(); ++index) {
-    const ListedSite site{heap.sites[index], view.leftovers[index]};
-    const auto [place, is_new] =
-        places.try_emplace({translate(site.stack, shown_as), site.leftover}, sites.size());
-    if (is_new) {
-      sites.push_back(site);
-    } else {
-      sites[place->second] += site;
-    }
-  }
-  return sites;
 }
 
 class HeapText {
@@ -58,7 +27,8 @@ class HeapText {
            OutputFile& out)
       : view_(view),
         heap_(view.heap),
-        words_(view),
+        scale_(view.scale),
+        stacks_(view.heap, options.depth),
         options_(options),
         terminal_(terminal),
         out_(out) {}
@@ -66,9 +36,7 @@ class HeapText {
   void write() {
     const HeapTextOptions& only = options_;
     const bool usual = !(only.calls || only.sizes || only.latency || only.chart || only.findings);
-    if (!view_.profile.command.empty())
-      out_.print("{}\n\n",
-                 terminal_.paint(shorten(view_.profile.command, terminal_.width), Ink::strong));
+    write_head();
     write_heap_totals(view_, terminal_, out_);
     if (usual && heap_.processes.size() > view_.profile.runs) write_processes();
     if (usual || only.calls) write_table("Allocator calls", heap_calls_table(view_));
@@ -89,12 +57,23 @@ class HeapText {
   }
 
  private:
+  void write_head() {
+    const Profile& profile = view_.profile;
+    if (!profile.command.empty()) terminal_.write_title(out_, profile.command);
+    if (profile.runs > 1) {
+      out_.print("{}\n", terminal_.paint("mean of " + counted(profile.runs, "run"), Ink::faint));
+    }
+    if (!profile.command.empty() || profile.runs > 1) out_.write("\n");
+  }
+
+  std::string count_text(std::uint64_t sum) const {
+    return cell_text(scale_.count(sum), Format::number);
+  }
+
   void heading(std::string_view text) { out_.print("\n{}\n", terminal_.paint(text, Ink::strong)); }
 
   void write_omitted(std::size_t count, std::string_view noun) {
-    if (count == 0) return;
-    const std::string text = fmt::format("  … and {} (--limit 0)", counted(count, noun));
-    out_.print("{}\n", terminal_.paint(text, Ink::faint));
+    if (count > 0) terminal_.write_omitted(out_, counted(count, noun), "--limit 0");
   }
 
   void write_table(std::string_view title, const Table& table) {
@@ -108,8 +87,7 @@ class HeapText {
     const std::vector<std::string> keys = {"process",    "allocations",   "allocated_bytes",
                                            "peak_bytes", "unfreed_bytes", "command"};
     table.choose_columns(keys);
-    const std::size_t omitted = table.rows - std::min(table.rows, options_.limit);
-    table.rows -= omitted;
+    const std::size_t omitted = table.keep_first(options_.limit);
     write_table("Processes", table);
     write_omitted(omitted, "more process");
   }
@@ -118,10 +96,10 @@ class HeapText {
     const std::uint64_t whole = histogram.allocations;
     const auto line = [&](const std::string& label, std::uint64_t count,
                           std::string_view bar = "") {
-      out_.print("  {:>24} {:>14} {:>8}{}\n", label, words_.count(count), percent_of(count, whole),
+      out_.print("  {:>24} {:>14} {:>8}{}\n", label, count_text(count), percent_of(count, whole),
                  bar);
     };
-    heading(fmt::format("Sizes: {} ({})", histogram.function, words_.count(whole, "allocation")));
+    heading(fmt::format("Sizes: {} ({})", histogram.function, scale_.counted(whole, "allocation")));
     std::uint64_t top = 0;
     for (const auto [size, count] : histogram.top) {
       line(fmt::format("{} B", size), count);
@@ -140,46 +118,38 @@ class HeapText {
     }
   }
 
-  // Unless all frames are wanted, a run of library frames shows as the one that the program called.
-  void write_stack(StackId stack, std::string_view indent = "      ") {
-    std::vector<const HeapFrame*> frames = frames_of(heap_, stack);
-    const bool is_whole = options_.depth == 0;
-    std::size_t lines = 0;
-    for (std::size_t i = 0; i < frames.size(); ++i) {
-      const HeapFrame& frame = *frames[i];
-      const bool is_library = is_library_frame(frame);
-      if (!is_whole && is_library && i + 1 < frames.size() && is_library_frame(*frames[i + 1]))
-        continue;
-      if (!is_whole && lines++ == options_.depth) {
-        out_.print("{}{}\n", indent, terminal_.paint("…", Ink::faint));
-        return;
-      }
-      std::string place = shorten(file_name(frame.file.empty() ? frame.module : frame.file), 32);
-      if (frame.line != 0) place += fmt::format(":{}", frame.line);
-      if (frame.kind == HeapFrame::Kind::inlined) place += " (inlined)";
-      if (frame.kind == HeapFrame::Kind::scope) place += "(scope)";
-      const std::size_t used = indent.size() + display_width(place) + 2;
-      const std::string name =
-          shorten_name(frame.function, std::max(terminal_.width, used + 20) - used);
-      out_.print("{}{}  {}\n", indent, terminal_.paint(name, is_library ? Ink::faint : Ink::plain),
+  void write_stack(StackId stack) {
+    constexpr std::string_view kIndent = "      ";
+    constexpr std::size_t kPlaceWidth = 38;
+    constexpr std::size_t kNarrowestName = 20;
+    const ShortStack shown = stacks_.of(stack);
+    for (const HeapFrame* frame : shown.frames) {
+      std::string place = shorten(frame_place(*frame), kPlaceWidth);
+      if (frame->kind == HeapFrame::Kind::inlined) place += " (inlined)";
+      if (frame->kind == HeapFrame::Kind::scope) place += place.empty() ? "(scope)" : " (scope)";
+      const std::size_t used = kIndent.size() + display_width(place) + 2;
+      const std::size_t room = std::max(terminal_.width, used + kNarrowestName) - used;
+      const Ink ink = is_library_frame(*frame) ? Ink::faint : Ink::plain;
+      out_.print("{}{}  {}\n", kIndent, terminal_.paint(shorten_name(frame->function, room), ink),
                  terminal_.paint(place, Ink::faint));
     }
+    if (shown.cut) out_.print("{}{}\n", kIndent, terminal_.paint("…", Ink::faint));
   }
 
   // Lists the sites whose `rank(site)` is not its type's zero, the highest first.
   template <typename Rank, typename Describe>
   void write_ranking(std::string_view title, Rank rank, Describe describe) {
-    std::vector<const ListedSite*> sites;
-    for (const ListedSite& site : sites_)
+    std::vector<const JoinedSite*> sites;
+    for (const JoinedSite& site : sites_)
       if (rank(site) != decltype(rank(site)){}) sites.push_back(&site);
     if (sites.empty()) return;
     const std::size_t shown = std::min(sites.size(), options_.limit);
     std::partial_sort(sites.begin(), sites.begin() + static_cast<std::ptrdiff_t>(shown),
-                      sites.end(), [&](const ListedSite* a, const ListedSite* b) {
+                      sites.end(), [&](const JoinedSite* a, const JoinedSite* b) {
                         return std::pair(rank(*a), b) > std::pair(rank(*b), a);
                       });
     heading(title);
-    for (const ListedSite* site : std::span(sites).first(shown)) {
+    for (const JoinedSite* site : std::span(sites).first(shown)) {
       out_.print("  {}\n", describe(*site));
       write_stack(site->stack);
     }
@@ -187,8 +157,8 @@ class HeapText {
   }
 
   void write_sites() {
-    using Site = const ListedSite&;
-    sites_ = listed_sites(view_, options_.depth != 0);
+    using Site = const JoinedSite&;
+    sites_ = stacks_.join_sites(view_.leftovers);
     const HeapAmounts& total = heap_.total;
     const auto write_unfreed = [&](std::string_view title, Leftover leftover) {
       write_ranking(
@@ -197,16 +167,16 @@ class HeapText {
             const HeapAmounts of = site.leftover == leftover ? site.amounts : HeapAmounts{};
             return std::pair(of.unfreed_bytes, of.unfreed_blocks);
           },
-          [&](Site site) { return words_.unfreed(site.amounts); });
+          [&](Site site) { return view_.unfreed_text(site.amounts); });
     };
-    const auto allocated = [&](Site site) { return words_.allocated(site.amounts); };
+    const auto allocated = [&](Site site) { return view_.allocated_text(site.amounts); };
 
     write_ranking(
         "Held at the peak", [](Site site) { return site.amounts.peak_bytes; },
         [&](Site site) {
           return fmt::format("{} ({})",
                              readable_bytes(static_cast<double>(site.amounts.peak_bytes)),
-                             percent_of(site.amounts.peak_bytes, total.peak_bytes));
+                             share_text(site.amounts.peak_bytes, total.peak_bytes));
         });
     write_ranking(
         "Most allocations", [](Site site) { return site.amounts.allocations; }, allocated);
@@ -215,8 +185,8 @@ class HeapText {
     write_ranking(
         "Most temporaries", [](Site site) { return site.amounts.temporaries; },
         [&](Site site) {
-          return fmt::format("{} of {}", words_.count(site.amounts.temporaries),
-                             words_.count(site.amounts.allocations, "allocation"));
+          return fmt::format("{} of {}", count_text(site.amounts.temporaries),
+                             scale_.counted(site.amounts.allocations, "allocation"));
         });
     write_ranking(
         "Growth in the second half of the run, steadiest first",
@@ -226,7 +196,7 @@ class HeapText {
           return std::pair(counts ? steadiness(site) : 0, counts ? site.growth_bytes : 0);
         },
         [&](Site site) {
-          return fmt::format("+{}, rising in {} of {} periods", words_.bytes(site.growth_bytes),
+          return fmt::format("+{}, rising in {} of {} periods", scale_.bytes(site.growth_bytes),
                              std::popcount(site.growth_periods), kGrowthPeriods);
         });
     write_unfreed("Leaks", Leftover::leak);
@@ -258,12 +228,13 @@ class HeapText {
 
   const HeapView& view_;
   const Heap& heap_;
-  HeapWords words_;
+  const Scale& scale_;
+  ShortStacks stacks_;
   const HeapTextOptions& options_;
   const Terminal& terminal_;
   OutputFile& out_;
   Legend legend_;
-  std::vector<ListedSite> sites_;
+  std::vector<JoinedSite> sites_;
 };
 
 }  // namespace

@@ -2,10 +2,12 @@
 
 #include <set>
 
+#include "support/text.h"
+
 namespace stint {
 
 void write_heap_totals(const HeapView& view, const Terminal& terminal, OutputFile& out) {
-  const HeapWords words(view);
+  const Scale& scale = view.scale;
   const HeapAmounts& total = view.heap.total;
   HeapProcess sum;
   HeapProcess highest;
@@ -17,9 +19,6 @@ void write_heap_totals(const HeapView& view, const Terminal& terminal, OutputFil
     if (process.amounts.peak_bytes > highest.amounts.peak_bytes) highest = process;
     if (!process.allocator.empty()) allocators.insert(file_name(process.allocator));
   }
-  const auto fact = [&](std::string_view label, std::string_view text) {
-    terminal.write_paragraph(out, fmt::format("{:<10}", label), text);
-  };
   const auto beside = [](std::uint64_t amount, const std::string& text, std::string_view what) {
     return amount == 0 ? "" : fmt::format("; {} {}", text, what);
   };
@@ -29,30 +28,38 @@ void write_heap_totals(const HeapView& view, const Terminal& terminal, OutputFil
   const auto unfreed = [&](Leftover leftover, std::string_view what) {
     const HeapAmounts part = view.sum_of(leftover);
     return beside(view.heap.stacks.empty() ? 0 : part.unfreed_blocks,
-                  words.bytes(part.unfreed_bytes), what);
+                  scale.bytes(part.unfreed_bytes), what);
   };
 
-  fact("Allocated", words.allocated(total) +
-                        beside(total.temporaries, words.count(total.temporaries), "temporary") +
-                        beside(sum.usable_bytes, words.bytes(sum.usable_bytes), "usable"));
-  fact("Peak",
-       bytes(total.peak_bytes) +
-           (view.heap.processes.size() > 1 ? fmt::format(" in process {}", highest.id) : "") +
-           beside(highest.peak_usable_bytes, bytes(highest.peak_usable_bytes), "usable") +
-           beside(highest.peak_resident_bytes, bytes(highest.peak_resident_bytes), "resident"));
-  fact("Unfreed", words.unfreed(total) + unfreed(Leftover::leak, "leaked") +
-                      unfreed(Leftover::runtime, "kept by the runtimes") +
-                      unfreed(Leftover::suppressed, "suppressed"));
+  terminal.write_fact(
+      out, "Allocated",
+      view.allocated_text(total) +
+          beside(total.temporaries, cell_text(scale.count(total.temporaries), Format::number),
+                 "temporary") +
+          beside(sum.usable_bytes, scale.bytes(sum.usable_bytes), "usable"));
+  terminal.write_fact(
+      out, "Peak",
+      bytes(total.peak_bytes) +
+          (view.heap.processes.size() > view.profile.runs
+               ? fmt::format(" in process {}", highest.id)
+               : "") +
+          beside(highest.peak_usable_bytes, bytes(highest.peak_usable_bytes), "usable") +
+          beside(highest.peak_resident_bytes, bytes(highest.peak_resident_bytes), "resident"));
+  terminal.write_fact(out, "Unfreed",
+                      view.unfreed_text(total) + unfreed(Leftover::leak, "leaked") +
+                          unfreed(Leftover::runtime, "kept by the runtimes") +
+                          unfreed(Leftover::suppressed, "suppressed"));
   std::string calls =
-      words.count(view.calls(), "call") + " by " + words.count(sum.threads, "thread");
+      scale.counted(view.calls(), "call") + " by " + scale.counted(sum.threads, "thread");
   if (const Cell time = view.allocator_time(); time.known()) {
     calls += fmt::format(" took {}{}", time.quality == Quality::exact ? "" : "an estimated ",
                          readable_duration(time.number()));
   }
   if (!allocators.empty()) calls += fmt::format(" in {}", fmt::join(allocators, ", "));
-  fact("Allocator",
-       calls + beside(sum.cross_thread_frees, words.count(sum.cross_thread_frees, "free"),
-                      "on another thread"));
+  terminal.write_fact(
+      out, "Allocator",
+      calls + beside(sum.cross_thread_frees, scale.counted(sum.cross_thread_frees, "free"),
+                     "on another thread"));
 }
 
 }  // namespace stint

@@ -11,8 +11,7 @@ constexpr std::size_t kMostChanges = 1'000;
 
 Headline verdict_headline(const DiffReport& report) {
   const Change& time = report.diff.whole[Measure::time];
-  std::string verdict = diff_verdict(report.diff);
-  verdict.erase(0, verdict.find(' ') + 1);
+  std::string verdict = diff_outcome(report.diff);
   verdict.front() = absl::ascii_toupper(verdict.front());
   const bool has_figure = time.significant() && time.before > 0;
   return {has_figure ? fmt::format("{:+.1f}%", time.percent()) : "=",

@@ -2,10 +2,11 @@
 #include <cmath>
 #include <memory>
 
+#include "analysis/thread_time.h"
 #include "analysis/tree.h"
 #include "report/html/flame_block.h"
 #include "report/html/views.h"
-#include "report/profile/rows.h"
+#include "report/profile/cells.h"
 #include "support/text.h"
 
 namespace stint {
@@ -23,8 +24,7 @@ std::string path_remark(const Section& section, const Scale& scale, const TreeNo
   }
   if (total.quality != Quality::exact) return std::string(sign_of(total.quality).meaning);
   if (node.demoted || node.timed_calls == 0) return {};
-  const Cell calls = scale.count(node.timed_calls);
-  return cell_text(calls, Format::number) + (calls.number() == 1 ? " call" : " calls");
+  return scale.counted(node.timed_calls, "call");
 }
 
 FlameChoice time_flame(Page& page, const Section& section, Threads threads, std::uint32_t runs) {
@@ -53,20 +53,6 @@ FlameChoice time_flame(Page& page, const Section& section, Threads threads, std:
   return choice;
 }
 
-std::vector<const Thread*> longest_threads(const Section& section) {
-  std::vector<std::pair<Cost, const Thread*>> ranked;
-  for (const Thread* thread : section.threads) {
-    Cost time = 0;
-    for (const Node& node : thread->nodes) time += node.self;
-    if (time > 0) ranked.emplace_back(-time, thread);
-  }
-  std::ranges::sort(ranked);
-  std::vector<const Thread*> threads;
-  threads.reserve(ranked.size());
-  for (const auto& [time, thread] : ranked) threads.push_back(thread);
-  return threads;
-}
-
 }  // namespace
 
 void write_flame_view(Page& page, const Section& section) {
@@ -77,7 +63,8 @@ void write_flame_view(Page& page, const Section& section) {
       choice.frames = kFramesOfAll;
       return choice;
     }};
-    std::vector<const Thread*> threads = longest_threads(section);
+    std::vector<const Thread*> threads = longest_first(section.threads);
+    std::erase_if(threads, [](const Thread* thread) { return time_of(*thread) == 0; });
     if (threads.size() == 1 || section.profile.runs > 1) threads.clear();
     if (threads.size() > kThreadsWithGraphs) {
       page.note(fmt::format("The {} longest of {} also have a flame graph of their own.",

@@ -5,6 +5,7 @@
 #include "analysis/edges.h"
 #include "analysis/lines.h"
 #include "report/html/views.h"
+#include "report/profile/cells.h"
 #include "report/profile/source_text.h"
 #include "report/profile/views.h"
 #include "support/cpp_names.h"

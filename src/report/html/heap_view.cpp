@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <memory>
 
 #include "model/heap_findings.h"
 #include "report/html/flame_block.h"
 #include "report/html/views.h"
+#include "report/table/table_of.h"
 #include "support/cpp_names.h"
 #include "support/text.h"
 
@@ -20,36 +20,24 @@ std::uint32_t frame_name(Page& page, const HeapFrame& frame) {
                            is_scope ? FunctionKind::scope : FunctionKind::function});
 }
 
-std::string frame_place(const HeapFrame& frame) {
-  const std::string file(file_name(frame.file.empty() ? frame.module : frame.file));
-  return frame.line == 0 ? file : fmt::format("{}:{}", file, frame.line);
-}
-
-std::string mean_bytes(const HeapView& view, std::uint64_t sum) {
-  return cell_text(view.scale.count(sum), Format::bytes);
-}
-
-std::string mean_count(const HeapView& view, std::uint64_t sum, std::string_view noun) {
-  return counted(std::llround(view.scale.count(sum).number()), noun);
-}
-
 std::vector<Fact> heap_facts(const HeapView& view) {
   const HeapAmounts& total = view.heap.total;
   std::vector<Fact> facts = {
       {"Peak", cell_text(Cell{total.peak_bytes}, Format::bytes),
-       view.heap.processes.size() > 1 ? "Live at once, in the largest process" : "Live at once"},
-      {"Allocated", mean_bytes(view, total.allocated_bytes),
-       "In " + mean_count(view, total.allocations, "allocation")},
+       view.heap.processes.size() > view.profile.runs ? "Live at once, in the largest process"
+                                                      : "Live at once"},
+      {"Allocated", view.scale.bytes(total.allocated_bytes),
+       "In " + view.scale.counted(total.allocations, "allocation")},
       {"Temporary", cell_text(view.scale.count(total.temporaries), Format::number),
        "Freed before the next allocation"},
-      {"Unfreed", mean_bytes(view, total.unfreed_bytes),
-       view.heap.stacks.empty() ? "In " + mean_count(view, total.unfreed_blocks, "block")
-                                : mean_bytes(view, view.sum_of(Leftover::runtime).unfreed_bytes) +
+      {"Unfreed", view.scale.bytes(total.unfreed_bytes),
+       view.heap.stacks.empty() ? "In " + view.scale.counted(total.unfreed_blocks, "block")
+                                : view.scale.bytes(view.sum_of(Leftover::runtime).unfreed_bytes) +
                                       " of it kept by the runtimes"}};
   if (const Cell time = view.allocator_time(); time.known()) {
     facts.push_back({"Allocator time", cell_text(time, Format::duration),
                      (time.quality == Quality::exact ? "In " : "Estimated, in ") +
-                         mean_count(view, view.calls(), "call")});
+                         view.scale.counted(view.calls(), "call")});
   }
   return facts;
 }
@@ -106,39 +94,35 @@ void write_heap_flames(Page& page, const HeapView& view) {
 }
 
 Table owners_table(const HeapView& view, std::span<const HeapOwner> owners) {
-  const auto rows = std::make_shared<std::span<const HeapOwner>>(owners);
-  const auto sum = [&](const char* heading, Format format, HeapAmounts HeapOwner::*part,
-                       std::uint64_t HeapAmounts::*amount) {
-    return column_of(rows, "", heading, format, [=, &view](const HeapOwner& owner) {
-      return view.scale.count(owner.*part.*amount);
-    });
-  };
+  constexpr std::size_t kNameWidth = 80;
   using Of = const HeapOwner&;
-  return {{sum("Allocated", Format::bytes, &HeapOwner::amounts, &HeapAmounts::allocated_bytes),
-           sum("Allocations", Format::number, &HeapOwner::amounts, &HeapAmounts::allocations),
-           sum("Temporary", Format::number, &HeapOwner::amounts, &HeapAmounts::temporaries),
-           column_of(rows, "", "At the peak", Format::bytes,
-                     [](Of of) { return Cell{of.amounts.peak_bytes}; }),
-           sum("Leaked", Format::bytes, &HeapOwner::leaks, &HeapAmounts::unfreed_bytes),
-           column_of(rows, "", "Line", Format::text,
-                     [](Of of) { return Cell{frame_place(*of.frame)}; }),
-           column_of(rows, "", "Function", Format::name,
-                     [](Of of) { return Cell{std::string_view(of.frame->function)}; })},
-          owners.size()};
+  const auto sum = [&](HeapAmounts HeapOwner::*part, std::uint64_t HeapAmounts::*amount) {
+    return [=, &view](Of of) { return view.scale.count(of.*part.*amount); };
+  };
+  constexpr auto kAll = &HeapOwner::amounts;
+  return TableOf(owners)
+      .add("", "Allocated", Format::bytes, sum(kAll, &HeapAmounts::allocated_bytes))
+      .add("", "Allocations", Format::number, sum(kAll, &HeapAmounts::allocations))
+      .add("", "Temporary", Format::number, sum(kAll, &HeapAmounts::temporaries))
+      .add("", "At the peak", Format::bytes, [](Of of) { return Cell{of.amounts.peak_bytes}; })
+      .add("", "Leaked", Format::bytes, sum(&HeapOwner::leaks, &HeapAmounts::unfreed_bytes))
+      .add("", "Line", Format::text, [](Of of) { return Cell{frame_place(*of.frame)}; })
+      .add("", "Function", Format::text,
+           [](Of of) { return Cell{shorten_name(of.frame->function, kNameWidth)}; })
+      .table();
 }
 
 Table commonest_sizes_table(const HeapView& view) {
   const SizeHistogram all = size_histograms(view.heap).front();
-  const auto rows = std::make_shared<std::vector<SizeCount>>(all.top);
   using Of = const SizeCount&;
   const auto whole = static_cast<double>(all.allocations);
-  return {{column_of(rows, "", "Bytes", Format::number, [](Of of) { return Cell{of.size}; }),
-           column_of(rows, "", "Allocations", Format::number,
-                     [&view](Of of) { return view.scale.count(of.count); }),
-           column_of(rows, "", "Share", Format::percent,
-                     [=](Of of) { return percent_cell(static_cast<double>(of.count), whole); }),
-           column_of(rows, "", "", Format::bar, [](Of of) { return Cell{of.count}; })},
-          rows->size()};
+  return TableOf(all.top)
+      .add("", "Bytes", Format::number, [](Of of) { return Cell{of.size}; })
+      .add("", "Allocations", Format::number, [&](Of of) { return view.scale.count(of.count); })
+      .add("", "Share", Format::percent,
+           [=](Of of) { return percent_cell(static_cast<double>(of.count), whole); })
+      .add("", "", Format::bar, [](Of of) { return Cell{of.count}; })
+      .table();
 }
 
 }  // namespace
@@ -163,11 +147,9 @@ std::vector<Headline> heap_headlines(Page& page, const HeapView& view,
                      place.empty() ? whole : fmt::format("{}, at {}", whole, place), "heap"});
   };
   using Of = const HeapOwner&;
-  const auto bytes = [&](std::uint64_t sum) { return mean_bytes(view, sum); };
+  const auto bytes = [&](std::uint64_t sum) { return view.scale.bytes(sum); };
   const auto exact_bytes = [](std::uint64_t sum) { return cell_text(Cell{sum}, Format::bytes); };
-  const auto share = [&](std::uint64_t count) {
-    return cell_text(percent_cell(count, heap.total.allocations), Format::percent);
-  };
+  const auto share = [&](std::uint64_t count) { return share_text(count, heap.total.allocations); };
   add([](Of of) { return of.steady_growth; }, "kept growing", bytes,
       "Gained steadily over the second half of the run");
   add([](Of of) { return of.leaks.unfreed_bytes; }, "leaks the most", bytes,
@@ -175,7 +157,7 @@ std::vector<Headline> heap_headlines(Page& page, const HeapView& view,
   add([](Of of) { return of.amounts.peak_bytes; }, "holds the most at the heap's peak", exact_bytes,
       "Of " + exact_bytes(heap.total.peak_bytes));
   add([](Of of) { return of.amounts.allocations; }, "allocates most often", share,
-      "Of " + mean_count(view, heap.total.allocations, "allocation"));
+      "Of " + view.scale.counted(heap.total.allocations, "allocation"));
   if (owners.empty()) {
     items.push_back({exact_bytes(heap.total.peak_bytes), std::nullopt, "The heap's peak",
                      bytes(heap.total.unfreed_bytes) + " was never freed", "heap"});

@@ -6,7 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "analysis/filter.h"
+#include "analysis/system_code.h"
+#include "report/warnings.h"
 #include "support/cpp_names.h"
 #include "support/text.h"
 
@@ -35,7 +36,7 @@ std::uint32_t Page::add_name(const Function& function) {
   const auto full_width = std::max(limit(limit(kFullNameWidth)), kLabelWidth);
   Name name{is_scope ? shorten(text, kLabelWidth) : shorten_name(text, kLabelWidth),
             is_scope ? "" : shorten(bare_name(text), kLabelWidth), shorten(text, full_width),
-            Exclusions{.system_code = true}.covers(function) ? "library" : "function"};
+            is_system_code(function) ? "library" : "function"};
   if (is_scope) name.kind = "scope";
   if (name.bare == name.label) name.bare.clear();
   if (name.full == name.label) name.full.clear();
@@ -98,12 +99,7 @@ void Page::warnings(std::span<const Warning> warnings) {
                      counted(warnings.size(), "warning")));
     warnings = warnings.first(kMostWarnings);
   }
-  block("warnings", "", [&] {
-    array_field("items", warnings, [](const Warning& warning) {
-      return shorten(warning.message, kProseWidth) +
-             (warning.count > 1 ? fmt::format(" ({} in all)", readable_count(warning.count)) : "");
-    });
-  });
+  block("warnings", "", [&] { array_field("items", warnings, warning_text); });
 }
 
 void Page::facts(std::span<const Fact> facts) {
@@ -140,7 +136,7 @@ void Page::write_column(const Column& column, std::size_t rows) {
   const auto is_blank = [&](const Cell& cell) { return text_of(cell).empty(); };
   if (column.format != Format::name && std::ranges::all_of(cells, is_blank)) return;
 
-  json_.begin_object().field("heading", column.heading);
+  json_.begin_object().field("heading", column.heading).field("expendable", column.expendable);
   if (column.format == Format::name && cells.front().identity != nullptr) {
     json_.field("kind", "name");
     array_field("values", cells, [&](const Cell& cell) {

@@ -3,10 +3,12 @@
 #include "analysis/annotations.h"
 #include "analysis/findings.h"
 #include "analysis/lines.h"
+#include "report/call_chain.h"
 #include "report/html/views.h"
+#include "report/profile/cells.h"
 #include "report/profile/header.h"
 #include "report/profile/views.h"
-#include "support/cpp_names.h"
+#include "report/wait_names.h"
 #include "support/text.h"
 
 namespace stint {
@@ -26,7 +28,7 @@ class Headlines {
     std::vector<Headline> items;
     for (const FlatRow* row : found.hottest) items.push_back(hot(*row, items.empty()));
     if (const FlatRow* row = found.waiter) {
-      const bool leads = items.empty() || blocked_time(*row) > found.hottest.front()->self;
+      const bool leads = items.empty() || row->blocked() > found.hottest.front()->self;
       items.insert(leads ? items.begin() : items.end(), waiter(*row));
     }
     if (const FlatRow* row = found.heavy_branch) {
@@ -56,18 +58,13 @@ class Headlines {
   std::uint32_t name(const FlatRow& row) { return page_.name(section_.function(row.function)); }
 
   std::string share(Cost part, Quality quality) const {
-    return cell_text(percent_cell(part, section_.whole, quality), Format::percent);
+    return share_text(part, section_.whole, quality);
   }
 
-  std::string cost_text(const Cell& cell) const {
-    const Scale& scale = section_.scale;
-    const std::string figure = cell_text(cell, scale.format());
-    return scale.unit() == Unit::ns ? figure : fmt::format("{} {}", figure, scale.unit_name());
-  }
+  std::string cost_text(const Cell& cell) const { return section_.scale.text(cell); }
 
   std::string count_text(const FlatRow& row) const {
-    const Cell calls = section_.scale.count(row.calls());
-    return cell_text(calls, Format::number) + (calls.number() == 1 ? " call" : " calls");
+    return section_.scale.counted(row.calls(), "call");
   }
 
   std::string calls_text(const FlatRow& row) const {
@@ -80,7 +77,7 @@ class Headlines {
   }
 
   Headline hot(const FlatRow& row, bool first) {
-    const Cost running = row.self - row.all_waiting();
+    const Cost running = row.running();
     const Quality quality = self_cell(section_, row).quality;
     std::string detail = cost_text(section_.scale.cost(running, quality)) + calls_text(row);
     if (const Function& function = section_.function(row.function);
@@ -106,11 +103,10 @@ class Headlines {
   Headline waiter(const FlatRow& row) {
     const auto causes = std::span(row.waiting).first(static_cast<std::size_t>(WaitKind::preempted));
     const auto kind = std::ranges::max_element(causes) - causes.begin();
-    const std::string cause = kind == 0 ? "" : fmt::format(" ({})", wait_label(kind));
-    return {
-        share(blocked_time(row), Quality::exact), name(row), "waits longest" + cause,
-        fmt::format("{} blocked, of {} in the whole run", section_.scale.text(blocked_time(row)),
-                    section_.scale.text(blocked_time(section_.sum)))};
+    const std::string cause = kind == 0 ? "" : fmt::format(" ({})", kWaitNames.at(kind).label);
+    return {share(row.blocked(), Quality::exact), name(row), "waits longest" + cause,
+            fmt::format("{} blocked, of {} in the whole run", section_.scale.text(row.blocked()),
+                        section_.scale.text(section_.sum.blocked()))};
   }
 
   Headline outlier(const FlatRow& row) {
@@ -125,15 +121,10 @@ class Headlines {
 
   // After a crash, this says where the program was.
   Headline still_open() {
-    constexpr std::size_t kFrames = 6;
-    constexpr std::size_t kNameWidth = 40;
-    const OpenStack stack = open_stacks(section_.threads, kFrames).front();
-    std::vector<std::string> names(stack.cut ? 1 : 0, "…");
-    for (const FunctionId id : stack.innermost) {
-      names.push_back(shorten_name(section_.function(id).name, kNameWidth));
-    }
+    const OpenStack stack = open_stacks(section_.threads, kFramesInChain).front();
     return {"Open", page_.name(section_.function(stack.innermost.back())),
-            "had not returned when recording ended", fmt::to_string(fmt::join(names, " › "))};
+            "had not returned when recording ended",
+            call_chain(section_.profile, stack.innermost, stack.cut)};
   }
 
   Page& page_;
@@ -149,10 +140,9 @@ std::vector<Fact> run_facts(const Section& section) {
     facts.push_back({"Elapsed", scale.text(profile.elapsed), "From the first event to the last"});
   }
   if (!section.flat.empty()) {
-    const std::string time = time_text(section);
-    const std::size_t colon = time.find(": ");
-    facts.push_back({"Profiled", time.substr(0, colon),
-                     colon == std::string::npos ? "Summed over threads" : time.substr(colon + 2)});
+    const std::string split = waiting_text(section);
+    facts.push_back(
+        {"Profiled", profiled_text(section), split.empty() ? "Summed over threads" : split});
   }
   if (section.sum.overhead > 0) {
     facts.push_back({"Overhead", scale.text(section.sum.overhead),
@@ -161,9 +151,8 @@ std::vector<Fact> run_facts(const Section& section) {
   }
   if (profile.heap) {
     const HeapAmounts& total = profile.heap->total;
-    facts.push_back(
-        {"Peak heap", readable_bytes(static_cast<double>(total.peak_bytes)),
-         cell_text(scale.count(total.allocations), Format::number) + " allocations in all"});
+    facts.push_back({"Peak heap", readable_bytes(static_cast<double>(total.peak_bytes)),
+                     scale.counted(total.allocations, "allocation") + " in all"});
   }
   return facts;
 }
@@ -183,7 +172,7 @@ void write_summary_view(Page& page, const Section& section, std::span<const Head
     page.headlines(headlines);
     page.facts(run_facts(section));
     Table hottest = flat_listing(section).table;
-    hottest.rows = std::min(hottest.rows, kSummaryFunctions);
+    hottest.keep_first(kSummaryFunctions);
     if (hottest.rows > 0) page.block("table", "Most self time", [&] { page.table_field(hottest); });
     page.table("Marks", marks_table(section), kSideRows, BlockWidth::half);
     page.table("Counters", counters_table(section), kSideRows, BlockWidth::half);

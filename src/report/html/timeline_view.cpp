@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "report/html/views.h"
-#include "report/profile/rows.h"
+#include "report/wait_names.h"
 #include "support/text.h"
 
 namespace stint {
@@ -48,7 +48,7 @@ void write_lane(Page& page, const Profile& profile, const TimelineSketch& sketch
   });
   json.key("waits");
   write_slice_row(page, lane.waits, [&](std::uint32_t kind) {
-    const std::string name = fmt::format("Waiting: {}", wait_label(kind));
+    const std::string name = fmt::format("{} (waiting)", kWaitNames.at(kind).heading);
     return page.shared_name({name, {}, {}, 0, FunctionKind::scope});
   });
   json.key("rows").begin_array();

@@ -20,7 +20,7 @@ void write_heap_view(Page& page, const HeapView& view, std::span<const HeapOwner
 std::vector<Headline> heap_headlines(Page& page, const HeapView& view,
                                      std::span<const HeapOwner> owners);
 
-// "worker 4711", with the process if there are several.
+// "worker · Thread 4711", with the process if there are several.
 std::string thread_title(const Profile& profile, const Thread& thread);
 
 }  // namespace stint

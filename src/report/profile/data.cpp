@@ -5,6 +5,7 @@
 
 #include "report/profile/spread_view.h"
 #include "report/profile/views.h"
+#include "report/warnings.h"
 
 namespace stint {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 void write_json_header(const Section& merged, JsonWriter& json) {
   const Profile& profile = merged.profile;
   const auto text = [&](const char* key, std::string_view value) {
-    write_json(value.empty() ? Cell{} : Cell{value}, json.key(key));
+    write_json(unless_empty(value), json.key(key));
   };
   const auto cost = [&](const char* key, Cost value, bool known) {
     write_json(known ? merged.scale.cost(value) : Cell{}, json.key(key));
@@ -61,18 +62,6 @@ void write_json_tables(const Section& section, std::vector<Warning>& warnings, J
 
 }  // namespace
 
-void write_json_warnings(std::span<const Warning> warnings, JsonWriter& json) {
-  json.key("warnings").begin_array();
-  for (const Warning& warning : warnings) {
-    json.begin_object()
-        .field("kind", warning.kind)
-        .field("count", warning.count)
-        .field("message", warning.message)
-        .end_object();
-  }
-  json.end_array();
-}
-
 void write_json_report(const Profile& profile, const ReportOptions& options, OutputFile& out) {
   const Section merged(profile, options);
   std::vector<Warning> warnings = report_warnings(merged);
@@ -102,11 +91,7 @@ std::vector<Warning> write_csv_report(const Profile& profile, const ReportOption
   const Section merged(profile, options);
   std::vector<Warning> warnings = report_warnings(merged);
   const auto groups = thread_groups(profile, options.grouping);
-  if (groups.empty()) {
-    const Table table = chosen_listing(merged, warnings).table;
-    write_csv_heading(table, out);
-    write_csv_rows(table, out);
-  }
+  if (groups.empty()) write_csv(chosen_listing(merged, warnings).table, out);
   const Table identities = groups_table(merged, groups, false);
   for (std::size_t group = 0; group < groups.size(); ++group) {
     const Section section(merged, groups[group]);

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "analysis/edges.h"
+#include "report/profile/cells.h"
+#include "report/profile/columns.h"
 #include "report/profile/views.h"
 
 namespace stint {

@@ -1,6 +1,8 @@
 #include <utility>
 
-#include "analysis/heap/sites.h"
+#include "analysis/heap/by_function.h"
+#include "report/profile/cells.h"
+#include "report/profile/columns.h"
 #include "report/profile/views.h"
 
 namespace stint {
@@ -52,8 +54,8 @@ std::vector<Column> detail_columns(const Section& section, const RowColumns& row
 // The heap is not kept by thread, so only the merged table has these.
 std::vector<Column> allocation_columns(const Section& section, const RowColumns& rows) {
   if (!section.profile.heap || section.parent != nullptr) return {};
-  const auto functions =
-      std::make_shared<std::vector<FunctionAllocations>>(allocations_by_function(section.profile));
+  const auto functions = std::make_shared<std::vector<FunctionAllocations>>(
+      allocations_by_function(section.profile, section.flat));
   const auto cell = [&](auto part, auto amount) {
     return [=, &section](const Row& row) {
       return row.level > 1 ? Cell{} : section.scale.count((*functions)[row.function].*part.*amount);
@@ -63,8 +65,13 @@ std::vector<Column> allocation_columns(const Section& section, const RowColumns&
   constexpr auto kBytes = &HeapAmounts::allocated_bytes;
   constexpr auto kTotal = &FunctionAllocations::total;
   constexpr auto kSelf = &FunctionAllocations::self;
-  return {rows.column("allocations", "Allocs", Format::number, cell(kTotal, kCount)),
-          rows.column("allocated_bytes", "Allocated", Format::bytes, cell(kTotal, kBytes)),
+  Column count = rows.column("allocations", "Allocs", Format::number, cell(kTotal, kCount));
+  Column bytes = rows.column("allocated_bytes", "Allocated", Format::bytes, cell(kTotal, kBytes));
+  bytes.expendable = kAllocated;
+  if (section.options.latency || section.options.waiting) {
+    count.expendable = bytes.expendable = kUnasked;
+  }
+  return {count, bytes,
           rows.extra("self_allocations", "Self allocs", Format::number, cell(kSelf, kCount)),
           rows.extra("self_allocated_bytes", "Self allocated", Format::bytes, cell(kSelf, kBytes))};
 }
@@ -72,8 +79,7 @@ std::vector<Column> allocation_columns(const Section& section, const RowColumns&
 std::vector<Column> origin_columns(const Section& section, const RowColumns& rows) {
   const auto path = [&](const char* key, const char* heading, std::string Function::*field) {
     return rows.extra(key, heading, Format::text, [=, &section](const Row& row) {
-      const std::string_view text = section.function(row.function).*field;
-      return text.empty() ? Cell{} : Cell{text};
+      return unless_empty(section.function(row.function).*field);
     });
   };
   return {rows.extra("kind", "Kind", Format::label,
@@ -84,8 +90,7 @@ std::vector<Column> origin_columns(const Section& section, const RowColumns& row
                      }),
           path("module", "Module", &Function::module), path("file", "File", &Function::file),
           rows.extra("line", "Line", Format::identifier, [&section](const Row& row) {
-            const std::uint64_t line = section.function(row.function).line;
-            return line == 0 ? Cell{} : Cell{line};
+            return unless_zero(section.function(row.function).line);
           })};
 }
 
@@ -109,7 +114,8 @@ Listing flat_listing(const Section& section) {
   // Figures that were asked for come before the usual ones.
   for (Column& column : columns) {
     const bool ordinary = column.key == "total" || column.key == "self_percent";
-    if (ordinary && (section.options.latency || section.options.waiting)) column.expendable = 1;
+    if (ordinary && (section.options.latency || section.options.waiting))
+      column.expendable = kMargin;
   }
   append(columns, allocation_columns(section, rows));
   append(columns, rows.timed_parts());

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "report/profile/rows.h"
+#include "report/wait_names.h"
 #include "support/text.h"
 
 namespace stint {
@@ -19,9 +19,9 @@ std::string date_text(std::time_t seconds) {
   return {text.data(), std::strftime(text.data(), text.size(), "%F %T %Z", &local)};
 }
 
-std::string share_text(Cost part, Cost whole) {
-  return cell_text(percent_cell(static_cast<double>(part), static_cast<double>(whole)),
-                   Format::percent);
+std::string time_text(const Section& section) {
+  const std::string split = waiting_text(section);
+  return profiled_text(section) + (split.empty() ? "" : ": " + split);
 }
 
 std::string clock_text(const Calibration& calibration) {
@@ -67,13 +67,16 @@ std::string scope_text(const Section& merged) {
   return fmt::to_string(fmt::join(parts, " · "));
 }
 
-std::string time_text(const Section& section) {
+std::string profiled_text(const Section& section) {
+  const bool is_cpu = section.profile.clock == Clock::cpu;
+  return section.scale.text(section.sum.self) + (is_cpu ? " of CPU time" : "");
+}
+
+std::string waiting_text(const Section& section) {
   const Figures& sum = section.sum;
   const Scale& scale = section.scale;
-  std::string text = scale.text(sum.self);
-  if (section.profile.clock == Clock::cpu) text += " of CPU time";
   const Cost waiting = sum.all_waiting();
-  if (waiting == 0) return text;
+  if (waiting == 0) return {};
   std::array<std::size_t, kWaitKinds> kinds{};
   std::iota(kinds.begin(), kinds.end(), 0);
   std::ranges::stable_sort(kinds, {}, [&](std::size_t kind) { return -sum.waiting.at(kind); });
@@ -81,38 +84,35 @@ std::string time_text(const Section& section) {
   for (const std::size_t kind : kinds) {
     const Cost part = sum.waiting.at(kind);
     if (part <= waiting / 100) break;
-    causes.push_back(part == waiting ? std::string(wait_label(kind))
-                                     : fmt::format("{} {}", wait_label(kind), scale.text(part)));
+    causes.emplace_back(kWaitNames.at(kind).label);
+    if (part != waiting) causes.back() += ' ' + scale.text(part);
   }
-  text +=
-      fmt::format(": {} running, {} waiting", scale.text(sum.self - waiting), scale.text(waiting));
+  const std::string text =
+      fmt::format("{} running, {} waiting", scale.text(sum.running()), scale.text(waiting));
   const bool unexplained = sum.waiting[static_cast<std::size_t>(WaitKind::other)] == waiting;
   return unexplained ? text : fmt::format("{} ({})", text, fmt::join(causes, ", "));
 }
 
 void write_header(const Section& merged, const Terminal& terminal, OutputFile& out) {
   const Profile& profile = merged.profile;
-  if (!profile.command.empty()) {
-    out.print("{}\n", terminal.paint(shorten(profile.command, terminal.width), Ink::strong));
-  }
+  if (!profile.command.empty()) terminal.write_title(out, profile.command);
   terminal.write_paragraph(out, "", scope_text(merged), Ink::faint, Ink::faint);
   out.write("\n");
-  const auto fact = [&](std::string_view label, std::string_view text) {
-    terminal.write_paragraph(out, fmt::format("{:<10}", label), text);
-  };
   if (profile.elapsed > 0) {
     std::string elapsed = merged.scale.text(profile.elapsed);
     // Without a time base, the raw readings are all that places a trace in time.
     if (const auto span = timestamps_of(profile); span && profile.unit == Unit::ticks) {
       elapsed += fmt::format(", from {} to {}", span->first, span->second);
     }
-    fact("Elapsed", elapsed);
+    terminal.write_fact(out, "Elapsed", elapsed);
   }
-  fact("Profiled", time_text(merged));
-  if (profile.calibration) fact("Overhead", overhead_text(merged, *profile.calibration));
+  terminal.write_fact(out, "Profiled", time_text(merged));
+  if (profile.calibration)
+    terminal.write_fact(out, "Overhead", overhead_text(merged, *profile.calibration));
   if (!merged.options.share_of.empty()) {
-    fact("Shares",
-         fmt::format("of {}, {}", merged.options.share_of, merged.scale.text(merged.whole)));
+    terminal.write_fact(
+        out, "Shares",
+        fmt::format("of {}, {}", merged.options.share_of, merged.scale.text(merged.whole)));
   }
 }
 
@@ -134,8 +134,7 @@ void write_group_heading(const Section& section, const Terminal& terminal, Outpu
     if (!process.host.empty() && process.host != profile.host) parts.push_back(process.host);
     if (!process.command.empty()) parts.push_back(process.command);
   }
-  const std::string heading = fmt::to_string(fmt::join(parts, " · "));
-  out.print("{}\n", terminal.paint(shorten(heading, terminal.width), Ink::strong));
+  terminal.write_title(out, fmt::to_string(fmt::join(parts, " · ")));
   terminal.write_paragraph(out, "", time_text(section), Ink::faint, Ink::faint);
 }
 

@@ -6,7 +6,7 @@
 #include "analysis/lines.h"
 #include "report/profile/source_text.h"
 #include "report/profile/views.h"
-#include "support/error.h"
+#include "report/table/table_of.h"
 
 namespace stint {
 namespace {
@@ -30,7 +30,7 @@ struct LineEntry {
 
 std::string place_label(const SampledLine& line) {
   if (line.file.empty()) return "(no line information)";
-  const std::string_view name = line.file.substr(line.file.rfind('/') + 1);
+  const std::string_view name = file_name(line.file);
   return line.line == 0 ? std::string(name) : fmt::format("{}:{}", name, line.line);
 }
 
@@ -72,7 +72,7 @@ class LineEntries {
  private:
   LineEntry& add_entry(const Row& function, const FunctionLines& split, std::uint64_t samples) {
     const Figures& figures = *function.figures;
-    const auto running = static_cast<double>(figures.self - figures.all_waiting());
+    const auto running = static_cast<double>(figures.running());
     const double part = static_cast<double>(samples) / static_cast<double>(split.samples);
     const double of_self =
         figures.self > 0 ? part * running / static_cast<double>(figures.self) : 0;
@@ -103,43 +103,44 @@ std::vector<LineEntry> line_entries(const Section& section, std::vector<Warning>
   return entries.take();
 }
 
-Cell text_if_any(std::string_view text) { return text.empty() ? Cell{} : Cell{text}; }
-
 }  // namespace
 
 Listing lines_listing(const Section& section, std::vector<Warning>& warnings) {
   Listing listing;
-  const auto entries =
-      std::make_shared<std::vector<LineEntry>>(line_entries(section, warnings, listing));
-  Table& table = listing.table;
-  table.rows = entries->size();
-  table.is_strong = [entries](std::size_t row) { return (*entries)[row].guide.empty(); };
-  table.starts_group = table.is_strong;
-  const auto add = [&](const char* key, const char* heading, Format format, bool shown, auto cell) {
-    table.columns.push_back(column_of(entries, key, heading, format, cell));
-    table.columns.back().shown = shown;
-  };
-  using Entry = const LineEntry&;
-  add("name", "Function", Format::name, false,
-      [&section](Entry at) { return text_if_any(section.function(at.function).name); });
-  add("inlined", "Inlined", Format::name, false, [](Entry at) { return text_if_any(at.inlined); });
-  add("file", "File", Format::text, false, [](Entry at) { return text_if_any(at.line.file); });
-  add("line", "Line", Format::identifier, false,
-      [](Entry at) { return at.line.line == 0 ? Cell{} : Cell{std::uint64_t{at.line.line}}; });
-  add("self", "Running", section.scale.format(), true,
-      [&section](Entry at) { return section.scale.rounded_cost(at.time, Quality::estimate); });
-  add("", "", Format::margin, true,
-      [](Entry at) { return at.uncertainty > 0 ? percent_cell(at.uncertainty, at.time) : Cell{}; });
-  table.columns.back().expendable = 1;
-  add("self_uncertainty", "Margin", section.scale.format(), false,
-      [&section](Entry at) { return section.scale.rounded_cost(at.uncertainty); });
-  add("self_percent", "Share", Format::percent, true,
-      [&section](Entry at) { return percent_cell(at.time, static_cast<double>(section.whole)); });
-  add("samples", "Samples", Format::number, false,
-      [&section](Entry at) { return section.scale.count(at.samples); });
-  add("", "Where", Format::name, true,
-      [](Entry at) { return Cell{.value = std::string_view(at.label), .guide = at.guide}; });
-  add("source", "Source", Format::prose, true, [](Entry at) { return text_if_any(at.source); });
+  using Of = const LineEntry&;
+  const Scale& scale = section.scale;
+  const auto is_heading = [](Of of) { return of.guide.empty(); };
+  TableOf table(line_entries(section, warnings, listing));
+  table
+      .add("name", "Function", Format::name,
+           [&](Of of) { return unless_empty(section.function(of.function).name); })
+      .shown(false);
+  table.add("inlined", "Inlined", Format::name, [](Of of) { return unless_empty(of.inlined); })
+      .shown(false);
+  table.add("file", "File", Format::text, [](Of of) { return unless_empty(of.line.file); })
+      .shown(false);
+  table.add("line", "Line", Format::identifier, [](Of of) { return unless_zero(of.line.line); })
+      .shown(false);
+  table.add("self", "Running", scale.format(),
+            [&](Of of) { return scale.rounded_cost(of.time, Quality::estimate); });
+  table
+      .add(
+          "", "", Format::margin,
+          [](Of of) { return of.uncertainty > 0 ? percent_cell(of.uncertainty, of.time) : Cell{}; })
+      .expendable(1);
+  table
+      .add("self_uncertainty", "Margin", scale.format(),
+           [&](Of of) { return scale.rounded_cost(of.uncertainty); })
+      .shown(false);
+  table.add("self_percent", "Share", Format::percent,
+            [&](Of of) { return percent_cell(of.time, static_cast<double>(section.whole)); });
+  table.add("samples", "Samples", Format::number, [&](Of of) { return scale.count(of.samples); })
+      .shown(false);
+  table.add("", "Where", Format::name,
+            [](Of of) { return Cell{.value = std::string_view(of.label), .guide = of.guide}; });
+  table.add("source", "Source", Format::prose, [](Of of) { return unless_empty(of.source); });
+  listing.table = table.strong_if(is_heading).table();
+  listing.table.starts_group = listing.table.is_strong;
   return listing;
 }
 

@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "analysis/annotations.h"
+#include "analysis/thread_time.h"
 #include "report/profile/views.h"
+#include "report/table/table_of.h"
 
 namespace stint {
 namespace {
@@ -24,10 +26,8 @@ GroupFacts facts_of(const Profile& profile, const std::vector<const Thread*>& gr
     facts.threads += thread->merged;
     facts.start = std::min(facts.start, thread->start);
     facts.end = std::max(facts.end, thread->end);
-    for (const Node& node : thread->nodes) {
-      facts.time += node.self;
-      for (const Cost part : node.waiting) facts.waiting += part;
-    }
+    facts.time += time_of(*thread);
+    for (const Node& node : thread->nodes) facts.waiting += waiting_of(node);
   }
   return facts;
 }
@@ -36,11 +36,12 @@ GroupFacts facts_of(const Profile& profile, const std::vector<const Thread*>& gr
 
 Table groups_table(const Section& merged, const std::vector<std::vector<const Thread*>>& groups,
                    bool figures) {
-  const auto facts = std::make_shared<std::vector<GroupFacts>>();
-  for (const auto& group : groups) facts->push_back(facts_of(merged.profile, group));
-  Table table{.columns = {}, .rows = facts->size()};
+  std::vector<GroupFacts> facts;
+  facts.reserve(groups.size());
+  for (const auto& group : groups) facts.push_back(facts_of(merged.profile, group));
+  TableOf table(std::move(facts));
   const auto add = [&](const char* key, Format format, auto cell) {
-    table.columns.push_back(column_of(facts, key, key, format, cell));
+    table.add(key, key, format, cell);
   };
   using Facts = const GroupFacts&;
   add("host", Format::text, [](Facts of) { return Cell{std::string_view(of.process->host)}; });
@@ -55,7 +56,7 @@ Table groups_table(const Section& merged, const std::vector<std::vector<const Th
     add("thread_name", Format::text,
         [](Facts of) { return Cell{std::string_view(of.first->name)}; });
   }
-  if (!figures) return table;
+  if (!figures) return table.table();
   const Scale scale = merged.scale.single();
   add("thread_count", Format::number, [](Facts of) { return Cell{of.threads}; });
   add("start", scale.format(), [=](Facts of) { return scale.cost(of.start); });
@@ -64,34 +65,28 @@ Table groups_table(const Section& merged, const std::vector<std::vector<const Th
   add("waiting", scale.format(), [=, known = merged.profile.has_waiting](Facts of) {
     return known ? scale.cost(of.waiting) : Cell{};
   });
-  return table;
+  return table.table();
 }
 
 Table marks_table(const Section& section) {
-  const auto marks = std::make_shared<std::vector<Mark>>(sum_marks(section.threads));
-  return {{column_of(marks, "count", "Count", Format::number,
-                     [&section](const Mark& mark) { return section.scale.count(mark.count); }),
-           column_of(marks, "name", "Mark", Format::text,
-                     [](const Mark& mark) { return Cell{std::string_view(mark.name)}; })},
-          marks->size()};
+  using Of = const Mark&;
+  return TableOf(sum_marks(section.threads))
+      .add("count", "Count", Format::number, [&](Of of) { return section.scale.count(of.count); })
+      .add("name", "Mark", Format::text, [](Of of) { return Cell{std::string_view(of.name)}; })
+      .table();
 }
 
 Table counters_table(const Section& section) {
-  const auto counters = std::make_shared<std::vector<Counter>>(sum_counters(section.threads));
-  const auto value = [&](const char* key, const char* heading, double Counter::*field) {
-    return column_of(counters, key, heading, Format::number,
-                     [field](const Counter& counter) { return Cell{counter.*field}; });
-  };
-  return {
-      {column_of(counters, "count", "Values", Format::number,
-                 [&section](const Counter& of) { return section.scale.count(of.count); }),
-       value("last", "Last", &Counter::last), value("min", "Min", &Counter::minimum),
-       column_of(counters, "mean", "Mean", Format::number,
-                 [](const Counter& of) { return Cell{of.sum / static_cast<double>(of.count)}; }),
-       value("max", "Max", &Counter::maximum),
-       column_of(counters, "name", "Counter", Format::text,
-                 [](const Counter& of) { return Cell{std::string_view(of.name)}; })},
-      counters->size()};
+  using Of = const Counter&;
+  return TableOf(sum_counters(section.threads))
+      .add("count", "Values", Format::number, [&](Of of) { return section.scale.count(of.count); })
+      .add("last", "Last", Format::number, [](Of of) { return Cell{of.last}; })
+      .add("min", "Min", Format::number, [](Of of) { return Cell{of.minimum}; })
+      .add("mean", "Mean", Format::number,
+           [](Of of) { return Cell{of.sum / static_cast<double>(of.count)}; })
+      .add("max", "Max", Format::number, [](Of of) { return Cell{of.maximum}; })
+      .add("name", "Counter", Format::text, [](Of of) { return Cell{std::string_view(of.name)}; })
+      .table();
 }
 
 }  // namespace stint

@@ -1,9 +1,9 @@
 #include "report/profile/spread_view.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "analysis/merge/spread.h"
+#include "report/table/table_of.h"
 #include "support/text.h"
 
 namespace stint {
@@ -29,67 +29,62 @@ class SpreadView {
 
   // If they do not all fit in `limit` rows, those that compute most come first.
   Table members(std::size_t limit) const {
-    const auto rows = std::make_shared<std::vector<std::uint32_t>>(spread_.members.size());
-    std::iota(rows->begin(), rows->end(), 0);
-    if (rows->size() > limit) {
-      std::ranges::stable_sort(*rows, std::greater(),
-                               [&](std::uint32_t row) { return spread_.members[row].compute; });
+    std::vector<const Member*> rows;
+    for (const Member& member : spread_.members) rows.push_back(&member);
+    if (rows.size() > limit) {
+      std::ranges::stable_sort(rows, std::greater(), &Member::compute);
+      rows.resize(limit);
     }
-    Table table{.columns = {}, .rows = std::min(rows->size(), limit)};
-    const auto add = [&](const char* key, const char* heading, Format format, auto cell) -> auto& {
-      return table.columns.emplace_back(
-          column_of(rows, key, heading, format,
-                    [this, cell](auto row) { return cell(spread_.members[row]); }));
+    using Of = const Member*;
+    const auto index_of = [this](Of of) {
+      return static_cast<std::uint32_t>(of - spread_.members.data());
     };
+    TableOf table(std::move(rows));
     const auto add_time = [&](const char* key, const char* heading, Cost Member::*time) {
-      add(key, heading, merged_.scale.format(), [this, time](const Member& of) {
-        return merged_.scale.cost(of.*time);
-      }).shown = std::ranges::any_of(spread_.members, std::identity(), time);
+      const auto cell = [this, time](Of of) { return merged_.scale.cost(of->*time); };
+      table.add(key, heading, merged_.scale.format(), cell);
+      table.shown(std::ranges::any_of(spread_.members, std::identity(), time));
     };
-    table.columns.push_back(column_of(rows, "label", "Who", Format::label,
-                                      [this](std::uint32_t row) { return Cell{label(row)}; }));
-    add("rank", "", Format::identifier, [](const Member& of) {
-      return of.rank ? Cell{std::uint64_t{*of.rank}} : Cell{};
-    }).shown = false;
+    table.add("label", "Who", Format::label,
+              [this, index_of](Of of) { return Cell{label(index_of(of))}; });
+    table.add("rank", "", Format::identifier,
+              [](Of of) { return of->rank ? Cell{std::uint64_t{*of->rank}} : Cell{}; });
+    table.shown(false);
     add_time("compute", "Compute", &Member::compute);
-    add("", "", Format::bar, [](const Member& of) { return Cell{of.compute}; }).expendable = 2;
+    table.add("", "", Format::bar, [](Of of) { return Cell{of->compute}; }).expendable(2);
     add_time("mpi", "MPI", &Member::mpi);
     add_time("openmp", "OpenMP waiting", &Member::openmp);
     add_time("waiting", "Other waiting", &Member::waiting);
-    const auto text = [](const std::string& of) { return of.empty() ? Cell{} : Cell{of}; };
-    add("host", "Host", Format::text, [=](const Member& of) { return text(of.host); });
-    add("id", "Id", Format::identifier, [](const Member& of) { return Cell{of.id}; }).expendable =
-        1;
-    add("name", "Name", Format::text, [=](const Member& of) { return text(of.name); }).expendable =
-        3;
-    table.is_strong = [rows, straggler = straggler_of(spread_)](std::size_t row) {
-      return (*rows)[row] == straggler;
-    };
-    return table;
+    table.add("host", "Host", Format::text, [](Of of) { return unless_empty(of->host); });
+    table.add("id", "Id", Format::identifier, [](Of of) { return Cell{of->id}; }).expendable(1);
+    table.add("name", "Name", Format::text, [](Of of) { return unless_empty(of->name); });
+    table.expendable(3);
+    const auto straggler = straggler_of(spread_);
+    return table.strong_if([=](Of of) { return index_of(of) == straggler; }).table();
   }
 
   Table functions(std::size_t limit) const {
-    const auto rows = std::make_shared<std::vector<FunctionSpread>>();
-    std::ranges::copy_if(spread_.functions, std::back_inserter(*rows),
-                         [&](const FunctionSpread& of) { return merged_.lists(of.function); });
+    using Of = const FunctionSpread&;
+    std::vector<FunctionSpread> rows;
+    std::ranges::copy_if(spread_.functions, std::back_inserter(rows),
+                         [&](Of of) { return merged_.lists(of.function); });
     const bool by_total = merged_.options.order == Order::total;
     const auto leading = by_total ? &FunctionSpread::total : &FunctionSpread::self;
-    std::ranges::stable_sort(*rows, {}, [&](const FunctionSpread& of) {
-      return std::pair(-(of.*leading).maximum,
-                       std::string_view(merged_.function(of.function).name));
-    });
-    Table table{.columns = {}, .rows = std::min(rows->size(), limit)};
-    add_extremes(table, rows, "self", "Self", &FunctionSpread::self, !by_total);
-    add_extremes(table, rows, "total", "Total", &FunctionSpread::total, by_total);
-    table.columns.push_back(
-        column_of(rows, "members", "Ran in", Format::number,
-                  [](const auto& of) { return Cell{std::uint64_t{of.members}}; }));
-    table.columns.back().expendable = 1;
-    table.columns.push_back(
-        column_of(rows, "name", "Function", Format::name, [this](const auto& of) {
-          return Cell{std::string_view(merged_.function(of.function).name)};
-        }));
-    return table;
+    const auto name = [this](Of of) {
+      return std::string_view(merged_.function(of.function).name);
+    };
+    std::ranges::stable_sort(rows, {},
+                             [&](Of of) { return std::pair(-(of.*leading).maximum, name(of)); });
+    rows.resize(std::min(rows.size(), limit));
+    TableOf table(std::move(rows));
+    add_extremes(table, "self", "Self", &FunctionSpread::self, !by_total);
+    add_extremes(table, "total", "Total", &FunctionSpread::total, by_total);
+    return table
+        .add("members", "Ran in", Format::number,
+             [](Of of) { return Cell{std::uint64_t{of.members}}; })
+        .expendable(1)
+        .add("name", "Function", Format::name, [name](Of of) { return Cell{name(of)}; })
+        .table();
   }
 
   std::string verdict() const {
@@ -106,15 +101,14 @@ class SpreadView {
   }
 
  private:
-  void add_extremes(Table& table, const std::shared_ptr<std::vector<FunctionSpread>>& rows,
-                    const std::string& key, const std::string& heading,
-                    Extremes FunctionSpread::*figure, bool shown) const {
+  void add_extremes(TableOf<std::vector<FunctionSpread>>& table, const std::string& key,
+                    const std::string& heading, Extremes FunctionSpread::*figure,
+                    bool shown) const {
     const Scale& scale = merged_.scale;
     const auto add = [&](const char* suffix, const std::string& title, Format format, auto cell) {
-      table.columns.push_back(column_of(rows, key + suffix, title, format, [=](const auto& of) {
-        return cell(of.*figure, of.members);
-      }));
-      table.columns.back().shown = shown;
+      table.add(key + suffix, title, format,
+                [=](const auto& of) { return cell(of.*figure, of.members); });
+      table.shown(shown);
     };
     add("_min", heading + " min", scale.format(),
         [&](auto of, auto) { return scale.cost(of.minimum); });
@@ -158,10 +152,8 @@ void write_spread(const Spread& spread, const Section& merged, const Terminal& t
   if (spread.members.size() > limit) {
     const std::string more =
         counted(spread.members.size() - limit, fmt::format("more {}", view.noun()));
-    terminal.write_paragraph(out, "… ",
-                             fmt::format("and {} (--spread {} --limit 0)", more,
-                                         asked ? merged.options.spread : "ranks"),
-                             Ink::faint, Ink::faint);
+    terminal.write_omitted(
+        out, more, fmt::format("--spread {} --limit 0", asked ? merged.options.spread : "ranks"));
   }
   out.write("\n");
   terminal.write_paragraph(out, "Straggler ", view.verdict());

@@ -4,11 +4,12 @@
 #include <array>
 
 #include "analysis/annotations.h"
+#include "report/call_chain.h"
 #include "report/heap/totals.h"
 #include "report/profile/header.h"
 #include "report/profile/spread_view.h"
 #include "report/profile/views.h"
-#include "support/cpp_names.h"
+#include "report/warnings.h"
 #include "support/text.h"
 
 namespace stint {
@@ -57,44 +58,36 @@ class TextReport {
     if (listing.omitted == 0) return;
     std::string what =
         counted(listing.omitted, kNouns.at(static_cast<std::size_t>(section.options.view)));
-    const Cell share =
-        percent_cell(static_cast<double>(listing.omitted_self), static_cast<double>(section.whole));
-    if (share.number() > 0)
-      what += fmt::format(", with {} of the time", cell_text(share, Format::percent));
+    if (listing.omitted_self > 0 && section.whole > 0) {
+      what += fmt::format(", with {} of the time", share_text(listing.omitted_self, section.whole));
+    }
     write_cut(what);
   }
 
   void write_cut(std::string_view what) {
-    terminal_.write_paragraph(out_, "… ", fmt::format("and {} (stint report --limit 0)", what),
-                              Ink::faint, Ink::faint);
+    terminal_.write_omitted(out_, what, "stint report --limit 0");
   }
 
   void write_side_table(Table table, const Section& section, std::string_view noun) {
     if (table.rows == 0) return;
-    const std::size_t rows = table.rows;
-    table.rows = std::min(rows, section.options.limit);
+    const std::size_t dropped = table.keep_first(section.options.limit);
     out_.write("\n");
     write_text(table, terminal_, out_);
-    if (rows > table.rows) write_cut(counted(rows - table.rows, fmt::format("more {}", noun)));
+    if (dropped > 0) write_cut(counted(dropped, fmt::format("more {}", noun)));
   }
 
   // After a crash, this says where the program was.
   void write_open_stacks(const Section& section) {
-    constexpr std::size_t kFrames = 8;
     constexpr std::size_t kStacks = 4;
-    constexpr std::size_t kNameWidth = 40;
     if (section.sum.open_calls == 0) return;
-    std::vector<OpenStack> stacks = open_stacks(section.threads, kFrames);
+    std::vector<OpenStack> stacks = open_stacks(section.threads, kFramesInChain);
     const std::size_t found = stacks.size();
     if (section.options.limit != kNoLimit) stacks.resize(std::min(found, kStacks));
     out_.write("\n");
     for (const OpenStack& stack : stacks) {
-      std::vector<std::string> names(stack.cut ? 1 : 0, "…");
-      for (const FunctionId id : stack.innermost) {
-        names.push_back(shorten_name(section.function(id).name, kNameWidth));
-      }
-      if (stack.count > 1) names.back() += fmt::format(" (×{})", readable_count(stack.count));
-      terminal_.write_paragraph(out_, "Still open  ", fmt::to_string(fmt::join(names, " › ")));
+      std::string chain = call_chain(section.profile, stack.innermost, stack.cut);
+      if (stack.count > 1) chain += fmt::format(" (×{})", readable_count(stack.count));
+      terminal_.write_paragraph(out_, "Still open  ", chain);
     }
     if (found > stacks.size()) write_cut(counted(found - stacks.size(), "more open stack"));
   }
@@ -115,15 +108,6 @@ void write_text_report(const Profile& profile, const ReportOptions& options,
 void write_summary(const Profile& profile, OutputFile& out) {
   constexpr std::size_t kSummaryRows = 10;
   write_text_report(profile, {.limit = kSummaryRows}, Terminal::of(out), out);
-}
-
-void write_warnings(std::span<const Warning> warnings, const Terminal& terminal, OutputFile& out) {
-  constexpr std::size_t kLongestMessage = 500;
-  for (const Warning& warning : warnings) {
-    std::string message = shorten(warning.message, kLongestMessage);
-    if (warning.count > 1) message += fmt::format(" ({} in all)", readable_count(warning.count));
-    terminal.write_paragraph(out, "Warning: ", message, Ink::alert);
-  }
 }
 
 }  // namespace stint

@@ -1,8 +1,6 @@
 // Reports for people to read.
 #pragma once
 
-#include <span>
-
 #include "model/profile.h"
 #include "report/profile/options.h"
 #include "report/table/terminal.h"
@@ -15,7 +13,5 @@ void write_text_report(const Profile& profile, const ReportOptions& options,
 
 // The report with only its first few rows, for the end of a run.
 void write_summary(const Profile& profile, OutputFile& out);
-
-void write_warnings(std::span<const Warning> warnings, const Terminal& terminal, OutputFile& out);
 
 }  // namespace stint

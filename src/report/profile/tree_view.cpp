@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "analysis/tree.h"
+#include "report/profile/columns.h"
 #include "report/profile/tree_guides.h"
 #include "report/profile/views.h"
 
@@ -42,7 +43,6 @@ void keep_largest(std::vector<NodeId>& paths, const std::vector<TreeNode>& nodes
   std::ranges::nth_element(paths, cut, {},
                            [&](NodeId id) { return std::pair(-nodes[id].total, id); });
   listing.omitted = paths.size() - limit;
-
   paths.resize(limit);
   std::ranges::sort(paths);
 }
@@ -65,9 +65,8 @@ std::vector<Row> depth_first_rows(ShownTree& tree, const Section& section, Listi
     tree.row_of[id] = static_cast<NodeId>(rows.size());
     rows.push_back(row_for(id));
   };
-  if (!paths.empty())
-    walk_depth_first(
-        nodes, enter, [](NodeId) {}, paths);
+  const auto leave = [](NodeId /*id*/) {};
+  if (!paths.empty()) walk_depth_first(nodes, enter, leave, paths);
   return rows;
 }
 

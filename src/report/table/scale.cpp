@@ -1,6 +1,6 @@
 #include "report/table/scale.h"
 
-#include <array>
+#include <algorithm>
 #include <cmath>
 
 #include "support/error.h"
@@ -49,14 +49,23 @@ Scale Scale::single() const {
 
 std::string_view Scale::unit_name() const { return name_of(unit_); }
 
-std::string Scale::text(Cost sum) const {
-  const std::string figure = cell_text(cost(sum), format());
+std::string Scale::text(const Cell& cost) const {
+  const std::string figure = cell_text(cost, format());
   return unit_ == Unit::ns ? figure : fmt::format("{} {}", figure, unit_name());
+}
+
+std::string Scale::counted(std::uint64_t sum, std::string_view noun) const {
+  return fmt::format("{} {}{}", cell_text(count(sum), Format::number), noun,
+                     sum == runs_ ? "" : "s");
 }
 
 Cell percent_cell(double part, double whole, Quality quality) {
   if (whole <= 0) return {};
   return {std::round(part / whole * 1e8) / 1e6, quality};
+}
+
+std::string share_text(double part, double whole, Quality quality) {
+  return cell_text(percent_cell(part, whole, quality), Format::percent);
 }
 
 }  // namespace stint

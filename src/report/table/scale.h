@@ -26,7 +26,12 @@ class Scale {
   std::string_view unit_name() const;
   Format format() const { return unit_ == Unit::ns ? Format::duration : Format::number; }
   // "1.50 ms", "1,200 ticks".
-  std::string text(Cost sum) const;
+  std::string text(Cost sum) const { return text(cost(sum)); }
+  std::string text(const Cell& cost) const;
+  // "1 call", "2.5 calls".
+  std::string counted(std::uint64_t sum, std::string_view noun) const;
+  // "1.50 KiB".
+  std::string bytes(std::uint64_t sum) const { return cell_text(count(sum), Format::bytes); }
 
  private:
   Unit unit_;
@@ -37,5 +42,8 @@ class Scale {
 
 // Unknown if `whole` is 0.
 Cell percent_cell(double part, double whole, Quality quality = Quality::exact);
+
+// "12.5%", or "-" if `whole` is 0.
+std::string share_text(double part, double whole, Quality quality = Quality::exact);
 
 }  // namespace stint

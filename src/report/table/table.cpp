@@ -49,6 +49,12 @@ double Cell::number() const {
       value);
 }
 
+std::size_t Table::keep_first(std::size_t limit) {
+  const std::size_t dropped = rows - std::min(rows, limit);
+  rows -= dropped;
+  return dropped;
+}
+
 void Table::choose_columns(std::span<const std::string> keys) {
   std::vector<Column> chosen;
   for (const std::string& key : keys) {
@@ -61,6 +67,11 @@ void Table::choose_columns(std::span<const std::string> keys) {
     chosen.push_back({key, found->heading, found->format, found->cell});
   }
   columns = std::move(chosen);
+}
+
+void write_csv(const Table& table, OutputFile& out) {
+  write_csv_heading(table, out);
+  write_csv_rows(table, out);
 }
 
 void write_csv_heading(const Table& table, OutputFile& out) {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <set>
 #include <span>
 #include <string>
@@ -51,6 +50,10 @@ struct Cell {
   double number() const;  // 0 unless it is a number.
 };
 
+// Unknown if the text is empty, or the number 0.
+inline Cell unless_empty(std::string_view text) { return text.empty() ? Cell{} : Cell{text}; }
+inline Cell unless_zero(std::uint64_t number) { return number == 0 ? Cell{} : Cell{number}; }
+
 // How people see a column. Programs get the plain value.
 enum class Format : std::uint8_t {
   label,       // Text that is never shortened.
@@ -81,19 +84,11 @@ struct Table {
   std::function<bool(std::size_t row)> is_strong = {};     // Rows that stand out.
   std::function<bool(std::size_t row)> starts_group = {};  // Rows after a blank line.
 
+  // Returns how many rows it dropped.
+  std::size_t keep_first(std::size_t limit);
   // Keeps just these, in this order. Throws Error for a key that the table does not have.
   void choose_columns(std::span<const std::string> keys);
 };
-
-// A column with a cell for each of `items`, which it keeps alive.
-template <typename Items, typename CellOf>
-Column column_of(std::shared_ptr<Items> items, std::string key, std::string heading, Format format,
-                 CellOf cell_of) {
-  return {std::move(key), std::move(heading), format,
-          [items = std::move(items), cell_of = std::move(cell_of)](std::size_t row) -> Cell {
-            return cell_of((*items)[row]);
-          }};
-}
 
 // The signs that a table used, for write_legend().
 struct Legend {
@@ -111,6 +106,8 @@ Legend write_text(const Table& table, const Terminal& terminal, OutputFile& out)
 void write_legend(const Legend& legend, const Terminal& terminal, OutputFile& out);
 void write_markdown(const Table& table, OutputFile& out);
 
+void write_csv(const Table& table, OutputFile& out);
+// Its two parts, for several tables under one heading.
 void write_csv_heading(const Table& table, OutputFile& out);
 void write_csv_rows(const Table& table, OutputFile& out);
 // An array with an object for each row.

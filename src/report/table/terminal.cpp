@@ -1,13 +1,13 @@
 #include "report/table/terminal.h"
 
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <utility>
 
 #include "support/text.h"
 
@@ -48,17 +48,22 @@ void Terminal::write_paragraph(OutputFile& out, std::string_view label, std::str
   constexpr std::size_t kNarrowest = 20;
   const std::size_t indent = display_width(label);
   const std::size_t room = std::max(width, indent + kNarrowest) - indent;
-  out.write(paint(label, label_ink));
-  std::string line;
-  for (const absl::string_view piece : absl::StrSplit(std::string(text), ' ')) {
-    const std::string word = shorten({piece.data(), piece.size()}, room);
-    if (!line.empty() && display_width(line) + 1 + display_width(word) > room) {
-      out.print("{}\n{:{}}", paint(line, text_ink), "", indent);
-      line.clear();
-    }
-    line += line.empty() ? word : ' ' + word;
+  std::string margin = paint(label, label_ink);
+  for (const std::string& line : wrapped(text, room)) {
+    out.print("{}{}\n", std::exchange(margin, std::string(indent, ' ')), paint(line, text_ink));
   }
-  out.print("{}\n", paint(line, text_ink));
+}
+
+void Terminal::write_fact(OutputFile& out, std::string_view label, std::string_view text) const {
+  write_paragraph(out, fmt::format("{:<10}", label), text);
+}
+
+void Terminal::write_title(OutputFile& out, std::string_view text) const {
+  out.print("{}\n", paint(shorten(text, width), Ink::strong));
+}
+
+void Terminal::write_omitted(OutputFile& out, std::string_view what, std::string_view how) const {
+  write_paragraph(out, "… ", fmt::format("and {} ({})", what, how), Ink::faint, Ink::faint);
 }
 
 }  // namespace stint

@@ -41,6 +41,15 @@ std::string csv_report(const Profile& profile, std::vector<std::string> columns,
   return csv.substr(csv.find('\n'));
 }
 
+TEST(Report, WhatNoSampleMetIsBoundedByItsMeasuredCaller) {
+  Profile profile = example_profile();
+  Thread& thread = profile.threads.front();
+  constexpr FunctionId kDemoted = 2;
+  thread.nodes = {{kNoParent, 0, 1, 0, 900'000}, {0, kDemoted, 4096, 0, 1'000}};
+  const std::string text = text_report(profile, {.view = View::tree});
+  EXPECT_NE(text.find("<901 µs"), std::string::npos) << text;
+}
+
 TEST(Report, AnswersAtAGlance) {
   EXPECT_EQ("\n" + text_report(example_profile(), {}), R"(
 ./app in.json

@@ -78,6 +78,14 @@ TEST(CppNames, DropsTheLeastTellingPartsFirst) {
   EXPECT_EQ(shorten_name("while a < b and c goes on", 15), "while a…goes on");
 }
 
+TEST(CppNames, WhatOnlyTheAbiNeedsGoesFirst) {
+  const std::string name =
+      "load[abi:cxx11](std::__cxx11::basic_string<char, std::char_traits<char>, "
+      "std::allocator<char> > const&)";
+  EXPECT_EQ(shorten_name(name, 200), name);
+  EXPECT_EQ(shorten_name(name, 80), "load(std::string const&)");
+}
+
 TEST(CppNames, AnyNameFitsAnyWidthAndStaysPrintable) {
   constexpr std::array kPieces = {"<", ">",  "(",  ")", "::",   " ",    "operator", "a",
                                   "b", "日", "\n", "-", "\xff", "\xe6", "[abi:",    "e\xcc\x81"};

@@ -1,4 +1,4 @@
-// Who allocated: leaks, growth, and each function's share.
+// Which unfreed blocks are leaks, and which sites kept growing.
 #pragma once
 
 #include <cstdint>
@@ -7,15 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "model/profile.h"
+#include "model/heap.h"
 
 namespace stint {
-
-// The C or C++ library, or the loader.
-bool is_runtime_module(std::string_view path);
-
-// A frame in those, or in a system header.
-bool is_library_frame(const HeapFrame& frame);
 
 // What to make of a site's unfreed blocks.
 enum class Leftover : std::uint8_t {
@@ -33,13 +27,5 @@ std::vector<Leftover> classify_leftovers(const Heap& heap,
 
 // Higher for a site that grew more steadily, and 0 for one that did not grow.
 unsigned steadiness(const HeapSite& site);
-
-struct FunctionAllocations {
-  HeapAmounts total;  // With its callees. Recursion counts once.
-  HeapAmounts self;   // Where no function of the profile lies further in.
-};
-
-// For each of Profile::functions. Empty without a heap.
-std::vector<FunctionAllocations> allocations_by_function(const Profile& profile);
 
 }  // namespace stint
