@@ -15,6 +15,9 @@ Command cc_command() {
   return {
       .name = "cc",
       .summary = "Compile or link with what profiling needs",
+      .details =
+          "Put it before the compiler, both to compile and to link. It also makes <stint.h> "
+          "available. The program still runs where stint is not installed.",
       .example = "stint cc g++ -O2 -g app.cpp -o app",
       .options = {{"--scopes-only", &settings->scopes_only,
                    "Leave out the function hooks: time only the macros of <stint.h>"},
@@ -28,6 +31,7 @@ Command cc_command() {
             return become(command.front(), command);
           },
       .foreign_command = &settings->command,
+      .foreign_name = "COMPILER",
   };
 }
 

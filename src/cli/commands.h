@@ -7,7 +7,9 @@
 namespace stint::cli {
 
 inline constexpr const char* kSummary =
-    "Profile C and C++ programs: exact call counts, true times and the heap.";
+    "Profile C and C++ programs: exact call counts, true times and the heap";
+inline constexpr const char* kFirstSteps =
+    "stint cc g++ -O2 -g app.cpp -o app\n  stint run -- ./app\n  stint view app.stint";
 
 Command cc_command();
 Command run_command();
@@ -27,23 +29,10 @@ Command export_command();
 
 // In the order that --help lists them.
 inline std::vector<Command> all_commands() {
-  std::vector<Command> commands;
-  commands.push_back(cc_command());
-  commands.push_back(run_command());
-  commands.push_back(report_command());
-  commands.push_back(view_command());
-  commands.push_back(diff_command());
-  commands.push_back(merge_command());
-  commands.push_back(resolve_command());
-  commands.push_back(heap_command());
-  commands.push_back(replay_command());
-  commands.push_back(export_command());
-  commands.push_back(snapshot_command());
-  commands.push_back(pause_command());
-  commands.push_back(resume_command());
-  commands.push_back(reset_command());
-  commands.push_back(calibrate_command());
-  return commands;
+  return {cc_command(),     run_command(),      report_command(),   heap_command(),
+          view_command(),   diff_command(),     merge_command(),    replay_command(),
+          export_command(), snapshot_command(), pause_command(),    resume_command(),
+          reset_command(),  resolve_command(),  calibrate_command()};
 }
 
 }  // namespace stint::cli

@@ -9,6 +9,7 @@
 
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "cli/output_options.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -21,8 +22,7 @@ struct DiffRequest {
   std::string old_file;
   std::string new_file;
   InputOptions input;
-  std::string format = "text";
-  std::string output;
+  OutputOptions output{{"text", "json", "markdown", "html"}};
   std::uint64_t limit = 20;
   std::vector<std::string> fail_above;  // A list, so that an empty value is not taken for none.
   std::vector<std::string> measures;
@@ -61,9 +61,9 @@ void write_diff(const DiffReport& report, const std::string& format, OutputFile&
 
 int run_diff(const DiffRequest& request) {
   const std::optional<Gate> gate = requested_gate(request);
-  check_not_input(request.output, request.old_file);
-  check_not_input(request.output, request.new_file);
-  OutputFile out(request.output);
+  check_not_input(request.output.path, request.old_file);
+  check_not_input(request.output.path, request.new_file);
+  OutputFile out(request.output.path);
   const auto load = gate ? load_whole_profile : load_profile;
   const Profile before = load(request.old_file, request.input);
   const Profile after = load(request.new_file, request.input);
@@ -71,17 +71,15 @@ int run_diff(const DiffRequest& request) {
   Diff diff;
   DiffReport report{diff, request.old_file, request.new_file,
                     request.limit == 0 ? SIZE_MAX : request.limit};
-  try {
+  const std::string both =
+      printable(request.new_file + ": cannot be compared with " + request.old_file);
+  in_context(both, [&] {
     diff = diff_profiles(before, after);
-    if (gate) {
-      report.fail_above = gate->percent;
-      report.regressions = find_regressions(diff, *gate);
-    }
-  } catch (const Error& error) {
-    throw Error("{}: cannot be compared with {}: {}", printable(request.new_file),
-                printable(request.old_file), error.what());
-  }
-  write_diff(report, request.format, out);
+    if (!gate) return;
+    report.fail_above = gate->percent;
+    report.regressions = find_regressions(diff, *gate);
+  });
+  write_diff(report, request.output.format(), out);
   out.commit();
   return report.regressions.empty() ? 0 : kRegressed;
 }
@@ -94,9 +92,10 @@ Command diff_command() {
   std::vector<Option> options = {
       {"OLD", &to.old_file, "A recording, or another tool's trace"},
       {"NEW", &to.new_file, "The one to compare with it"},
-      {"--format", &to.format, "What to write", "FORMAT", {"text", "json", "markdown", "html"}},
-      {"-o,--output", &to.output, "Write here instead of to standard output", "OUT"},
       {"-n,--limit", &to.limit, "Show this many rows; 0 shows all", "N"},
+  };
+  add_group(options, "Output", output_options(to.output));
+  std::vector<Option> gate = {
       {"--fail-above", &to.fail_above, "Exit with 1 if time grew significantly by more than this",
        "PERCENT"},
       {"--measure",
@@ -107,9 +106,13 @@ Command diff_command() {
       {"--function", &to.functions, "Have it watch these functions instead of the whole run",
        "PATTERN"},
   };
-  std::ranges::move(input_options(to.input), std::back_inserter(options));
+  add_group(options, "Gate", std::move(gate));
+  add_group(options, "Input", input_options(to.input));
   return {.name = "diff",
           .summary = "Show what changed between two profiles, or fail on a regression",
+          .details =
+              "Counts and allocations are exact. To judge a small change in time, record both "
+              "sides with stint run --repeat 5.",
           .example = "stint diff main.stint branch.stint --fail-above 2 --measure calls",
           .options = std::move(options),
           .run = [request] { return run_diff(*request); }};

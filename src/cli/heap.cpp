@@ -5,6 +5,7 @@
 #include "analysis/heap/checks.h"
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "cli/output_options.h"
 #include "import/byte_stream.h"
 #include "report/heap/chart.h"
 #include "report/heap/data.h"
@@ -19,8 +20,7 @@ namespace {
 struct HeapRequest {
   std::string file;
   InputOptions input;
-  std::string format = "text";
-  std::string output;
+  OutputOptions output{{"text", "json", "csv"}};
   std::string svg;
   std::string suppressions;
   bool events = false;
@@ -44,15 +44,20 @@ std::vector<std::string> read_suppressions(const std::string& path) {
 }
 
 void complete_heap_request(HeapRequest& request) {
-  if (request.events && (request.format != "text" || request.checks.any()))
+  const std::string& asked = request.output.asked_format;
+  if (request.events && (!(asked.empty() || asked == "text") || request.checks.any()))
     throw Error("--events writes its own text format, and nothing else");
   if (request.checks.offset != 0 && request.checks.alignment == 0)
     throw Error("--offset needs --alignment");
   request.checks.overlap |= request.checks.header != 0;
   request.text.findings |= request.checks.any();
   if (request.text.limit == 0) request.text.limit = std::numeric_limits<std::uint32_t>::max();
-  check_not_input(request.output, request.file);
-  check_not_input(request.svg, request.file);
+  if (!request.svg.empty() && request.svg == request.output.path)
+    throw Error("{}: the chart and the report need a file each", printable(request.svg));
+  for (const std::string& input : {request.file, request.suppressions}) {
+    check_not_input(request.output.path, input);
+    check_not_input(request.svg, input);
+  }
 }
 
 void require_heap(const Profile& profile, const std::string& file, bool needs_events) {
@@ -74,7 +79,7 @@ void require_heap(const Profile& profile, const std::string& file, bool needs_ev
 int run_heap(HeapRequest request) {
   complete_heap_request(request);
   const std::vector<std::string> suppressions = read_suppressions(request.suppressions);
-  OutputFile out(request.output);
+  OutputFile out(request.output.path);
   const bool needs_events = request.events || request.checks.any();
   Input input(request.file, request.input,
               needs_events ? Input::Events::wanted : Input::Events::unwanted);
@@ -86,9 +91,9 @@ int run_heap(HeapRequest request) {
   if (request.events) {
     add_unseen_warnings(profile.warnings, write_heap_events(view.heap, out));
     print_warnings(profile.warnings);
-  } else if (request.format == "json") {
+  } else if (request.output.format() == "json") {
     write_heap_json(view, out);
-  } else if (request.format == "csv") {
+  } else if (request.output.format() == "csv") {
     write_heap_csv(view, requested_heap_part(request.text), out);
     print_warnings(profile.warnings);
   } else {
@@ -110,18 +115,20 @@ Command heap_command() {
   HeapRequest& to = *request;
   std::vector<Option> options = {
       {"FILE", &to.file, "A recording made with --heap, or a chattymalloc trace"},
-      {"--format", &to.format, "What to write", "FORMAT", {"text", "json", "csv"}},
-      {"-o,--output", &to.output, "Write here instead of to standard output", "OUT"},
       {"-n,--limit", &to.text.limit, "Show this many stacks in each list; 0 shows all", "N"},
       {"--depth", &to.text.depth, "Show this many lines of a stack; 0 shows every frame", "N"},
       {"--suppressions", &to.suppressions, "Set apart the leaks that match a line leak:PATTERN",
        "FILE"},
+  };
+  std::vector<Option> parts = {
       {"--calls", &to.text.calls, "Show calls and time for each allocator function"},
       {"--sizes", &to.text.sizes, "Show histograms of block sizes"},
       {"--latency", &to.text.latency, "Show median, p99 and longest call by function and size"},
       {"--chart", &to.text.chart, "Show live memory over the run"},
       {"--svg", &to.svg, "Also draw live memory in this file", "OUT"},
       {"--events", &to.events, "List every call"},
+  };
+  std::vector<Option> checks = {
       {"--checks", &to.text.findings, "Show all invalid and double frees"},
       {"--alignment", &to.checks.alignment, "Check that blocks have this alignment", "BYTES"},
       {"--offset", &to.checks.offset, "Expect blocks this far past the alignment", "BYTES"},
@@ -129,10 +136,16 @@ Command heap_command() {
       {"--header", &to.checks.header, "Check overlap with a header before each block", "BYTES"},
       {"--cache-lines", &to.checks.cache_lines, "Check for cache lines that threads share"},
   };
-  std::ranges::copy_if(input_options(to.input), std::back_inserter(options),
-                       [](const Option& option) { return option.names == "--input-format"; });
+  std::vector<Option> input = input_options(to.input);
+  std::erase_if(input, [](const Option& option) { return option.names != "--input-format"; });
+  add_group(options, "Output", output_options(to.output));
+  add_group(options, "Parts", std::move(parts));
+  add_group(options, "Checks", std::move(checks));
+  add_group(options, "Input", std::move(input));
   return {.name = "heap",
           .summary = "Show who allocated, what held the peak, and what leaked",
+          .details =
+              "--events and the checks of addresses need a recording made with --heap --timeline.",
           .example = "stint heap app.stint --suppressions known-leaks.txt",
           .options = std::move(options),
           .run = [request] { return run_heap(*request); }};

@@ -24,11 +24,7 @@ int run_merge(const MergeRequest& request) {
   Merger merger;
   for (const std::string& file : request.files) {
     Profile profile = load_whole_profile(file, request.input);
-    try {
-      merger.add(std::move(profile));
-    } catch (const Error& error) {
-      throw Error("{}: {}", printable(file), error.what());
-    }
+    in_context(printable(file), [&] { merger.add(std::move(profile)); });
   }
   write_profile(std::move(merger).finish(), out);
   out.commit();
@@ -43,7 +39,7 @@ Command merge_command() {
       {"FILE", &request->files, "Recordings, earlier merges, or other tools' traces"},
       {"-o,--output", &request->output, "The recording to write", "OUT"},
   };
-  std::ranges::move(input_options(request->input), std::back_inserter(options));
+  add_group(options, "Input", input_options(request->input));
   return {.name = "merge",
           .summary = "Sum profiles, such as those of a cluster's ranks, into one",
           .example = "stint merge app.rank*.stint -o job.stint",

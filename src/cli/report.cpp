@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/exclusion_options.h"
 #include "cli/input.h"
+#include "cli/output_options.h"
 #include "cli/page.h"
 #include "report/events/slowest.h"
 #include "report/profile/data.h"
@@ -33,8 +34,7 @@ Enumeration named_choice(const std::vector<std::string>& names, const std::strin
 struct ReportRequest {
   std::string file;
   InputOptions input;
-  std::string format = "text";
-  std::string output;
+  OutputOptions output{{"text", "json", "csv", "html"}};
   bool tree = false;
   bool edges = false;
   bool lines = false;
@@ -55,8 +55,10 @@ struct ReportRequest {
 View requested_view(const ReportRequest& request) {
   const std::array asked = {false, request.tree, !request.callers.empty(), request.edges,
                             request.lines};
-  if (std::ranges::count(asked, true) > 1) {
-    throw Error("choose one of --tree, --callers, --edges and --lines");
+  if (std::ranges::count(asked, true) + int{request.slowest} +
+          int{!request.options.spread.empty()} >
+      1) {
+    throw Error("choose one of --tree, --callers, --edges, --lines, --slowest and --spread");
   }
   const auto* const view = std::ranges::find(asked, true);
   return view == asked.end() ? View::flat : static_cast<View>(view - asked.begin());
@@ -66,7 +68,31 @@ std::size_t requested_limit(const ReportRequest& request, View view) {
   if (request.limit != kUsualLimit) return request.limit == 0 ? kNoLimit : request.limit;
   // In the order of View. A row of callers or lines opens into several.
   constexpr std::array<std::size_t, 5> kRowsThatFit = {25, 50, 15, 25, 5};
-  return request.format == "text" ? kRowsThatFit.at(static_cast<std::size_t>(view)) : kNoLimit;
+  return request.output.format() == "text" ? kRowsThatFit.at(static_cast<std::size_t>(view))
+                                           : kNoLimit;
+}
+
+// An option that the view would ignore is refused.
+void check_combination(const ReportRequest& request, const ReportOptions& options) {
+  const std::string format = request.output.format();
+  const bool splits =
+      options.grouping != Grouping::merged || options.recursion == Recursion::by_level;
+  const bool arranges =
+      splits || options.order != Order::usual || options.reversed || !options.columns.empty();
+  const bool picks_view = options.view != View::flat || request.slowest || !options.spread.empty();
+  if (format == "html" && (picks_view || arranges)) {
+    throw Error("--format html holds every view, and takes no option that picks or sorts one");
+  }
+  if (request.slowest && arranges) {
+    throw Error("--slowest lists calls by duration, and takes no option that sorts or splits them");
+  }
+  if (request.lines && (splits || !request.threads.empty() || !request.processes.empty())) {
+    throw Error("--lines cannot be split by thread, process or level: lines are recorded as sums");
+  }
+  if (!options.spread.empty() && format == "csv") throw Error("--spread needs text or JSON");
+  if (options.latency && picks_view && format == "text") {
+    throw Error("--latency is known for functions alone, and not in this view");
+  }
 }
 
 ReportOptions requested_options(const ReportRequest& request) {
@@ -76,17 +102,13 @@ ReportOptions requested_options(const ReportRequest& request) {
   options.recursion = named_choice<Recursion>(kRecursionNames, request.recursion);
   options.order = named_choice<Order>(kOrderNames, request.order);
   options.limit = requested_limit(request, options.view);
-  options.for_people = request.format == "text" || request.format == "html";
+  options.for_people = request.output.format() == "text" || request.output.format() == "html";
   options.columns = absl::StrSplit(request.columns, ',', absl::SkipEmpty());
   options.patterns = request.callers;
   for (const std::string& filter : request.filters) {
     options.patterns.insert(options.patterns.end(), {filter, "*" + filter + "*"});
   }
-  const bool splits = options.grouping != Grouping::merged || !request.threads.empty() ||
-                      !request.processes.empty() || options.recursion == Recursion::by_level;
-  if (request.lines && splits) {
-    throw Error("--lines cannot be split by thread, process or level: lines are recorded as sums");
-  }
+  check_combination(request, options);
   return options;
 }
 
@@ -95,17 +117,14 @@ void check_answerable(const Profile& profile, const ReportRequest& request) {
   if (request.lines && profile.lines.empty()) {
     throw Error("no samples with source lines; compile with -g and record without --time-all");
   }
-  if (!request.options.spread.empty() &&
-      (request.format == "csv" || requested_view(request) != View::flat)) {
-    throw Error("--spread is a view of its own, in text or JSON");
-  }
   if (request.options.waiting && !profile.has_waiting) throw Error("waiting was not recorded");
   for (const std::string& pattern : request.callers) {
     const auto matches = [&](const Function& function) {
       return matches_name({&pattern, 1}, function.name);
     };
     if (std::ranges::none_of(profile.functions, matches)) {
-      throw Error("--callers: no function matches '{}'", printable(pattern));
+      throw Error("--callers: no function matches '{0}'; for part of a name, give '*{0}*'",
+                  printable(pattern));
     }
   }
 }
@@ -126,25 +145,22 @@ void apply_filters(Profile& profile, const ReportRequest& request) {
   if (request.options.uncorrected) restore_overhead(profile);
 }
 
-void write_report(const Profile& profile, const ReportRequest& request,
-                  const ReportOptions& options, OutputFile& out) {
-  if (request.format == "json") {
-    write_json_report(profile, options, out);
-  } else if (request.format == "csv") {
-    for (const Warning& warning : write_csv_report(profile, options, out)) {
-      fmt::print(stderr, "stint: warning: {}\n", printable(warning.message));
+void report_tables(const ReportRequest& request, const ReportOptions& options, OutputFile& out) {
+  Profile profile = load_profile(request.file, request.input);
+  in_context(printable(request.file), [&] {
+    check_answerable(profile, request);
+    apply_filters(profile, request);
+    if (request.output.format() == "json") {
+      write_json_report(profile, options, out);
+    } else if (request.output.format() == "csv") {
+      print_warnings(write_csv_report(profile, options, out));
+    } else {
+      write_text_report(profile, options, Terminal::of(out), out);
     }
-  } else {
-    write_text_report(profile, options, Terminal::of(out), out);
-  }
+  });
 }
 
-void write_whole_page(const ReportRequest& request, const ReportOptions& options, OutputFile& out) {
-  if (options.view != View::flat || options.grouping != Grouping::merged ||
-      options.recursion != Recursion::collapsed || options.order != Order::usual ||
-      options.reversed || !options.columns.empty()) {
-    throw Error("--format html holds every view, and takes no option that picks or sorts one");
-  }
+void report_page(const ReportRequest& request, const ReportOptions& options, OutputFile& out) {
   Input input(request.file, request.input, Input::Events::wanted);
   Profile& profile = input.profile();
   SketchChoice choice;
@@ -153,22 +169,16 @@ void write_whole_page(const ReportRequest& request, const ReportOptions& options
   };
   choice.shows_function = [&](const Function& of) { return !request.exclusions.covers(of); };
   std::optional<TimelineSketch> timeline = sketch_of(input, choice);
-  try {
+  in_context(printable(request.file), [&] {
     check_answerable(profile, request);
     exclude_lines(profile, request.exclusions);
     apply_filters(profile, request);
     write_html_report(profile, std::move(timeline), request.file, options, out);
-  } catch (const Error& error) {
-    throw Error("{}: {}", printable(request.file), error.what());
-  }
-  out.commit();
+  });
 }
 
 void report_slowest(const ReportRequest& request, const ReportOptions& options, OutputFile& out) {
   constexpr std::size_t kUsualCalls = 20;
-  if (options.view != View::flat || request.format == "html") {
-    throw Error("--slowest is a view of its own, as text, json or csv");
-  }
   Input input(request.file, request.input, Input::Events::wanted);
   const Profile& profile = input.profile();
   std::vector<bool> functions;
@@ -184,32 +194,23 @@ void report_slowest(const ReportRequest& request, const ReportOptions& options, 
   const std::vector<SingleCall> calls =
       slowest_calls(input.trace(), functions, threads,
                     request.limit == kUsualLimit ? kUsualCalls : options.limit);
-  if (request.format == "json") return write_slowest_json(profile, calls, out);
-  if (request.format == "text") return write_slowest_text(profile, calls, Terminal::of(out), out);
+  if (request.output.format() == "json") return write_slowest_json(profile, calls, out);
+  if (request.output.format() == "text")
+    return write_slowest_text(profile, calls, Terminal::of(out), out);
   write_slowest_csv(profile, calls, out);
   print_warnings(profile.warnings);
 }
 
 int run_report(const ReportRequest& request) {
   const ReportOptions options = requested_options(request);
-  check_not_input(request.output, request.file);
-  OutputFile out(request.output);
+  check_not_input(request.output.path, request.file);
+  OutputFile out(request.output.path);
   if (request.slowest) {
     report_slowest(request, options, out);
-    out.commit();
-    return 0;
-  }
-  if (request.format == "html") {
-    write_whole_page(request, options, out);
-    return 0;
-  }
-  Profile profile = load_profile(request.file, request.input);
-  try {
-    check_answerable(profile, request);
-    apply_filters(profile, request);
-    write_report(profile, request, options, out);
-  } catch (const Error& error) {
-    throw Error("{}: {}", printable(request.file), error.what());
+  } else if (request.output.format() == "html") {
+    report_page(request, options, out);
+  } else {
+    report_tables(request, options, out);
   }
   out.commit();
   return 0;
@@ -220,41 +221,50 @@ int run_report(const ReportRequest& request) {
 Command report_command() {
   const auto request = std::make_shared<ReportRequest>();
   ReportRequest& to = *request;
-  std::vector<Option> options = {
-      {"FILE", &to.file, "A recording, or another tool's trace"},
-      {"--format", &to.format, "What to write", "FORMAT", {"text", "json", "csv", "html"}},
-      {"-o,--output", &to.output, "Write here instead of to standard output", "OUT"},
+  std::vector<Option> views = {
       {"--tree", &to.tree, "Show the call tree"},
       {"--callers", &to.callers, "Show the callers and callees of these functions", "PATTERN"},
       {"--edges", &to.edges, "Show every pair of caller and callee"},
       {"--lines", &to.lines, "Split self time by inlined function and source line"},
       {"--slowest", &to.slowest, "List the slowest single calls of a timeline, with their stacks"},
+      {"--spread",
+       &to.options.spread,
+       "Show how time differs between these",
+       "GROUP",
+       {"ranks", "threads"}},
+  };
+  std::vector<Option> table = {
       {"--latency", &to.options.latency, "Add the shortest, median, p99 and longest call"},
       {"--waiting", &to.options.waiting, "Split waiting by its cause, and sort by it"},
       {"--columns", &to.columns, "Show these columns, named as in JSON", "A,B,..."},
-      {"--by", &to.grouping, "Make a table for each process or thread", "GROUP", kGroupingNames},
-      {"--spread",
-       &to.options.spread,
-       "Show how time differs between ranks or threads",
-       "GROUP",
-       {"ranks", "threads"}},
+      {"--by", &to.grouping, "Make a table for each of these", "GROUP", kGroupingNames},
       {"--recursion", &to.recursion, "Merge or split the levels of a recursion", "HOW",
        kRecursionNames},
       {"--sort", &to.order, "Order the rows, largest first", "KEY", kOrderNames},
       {"--reverse", &to.options.reversed, "Reverse the order"},
       {"-n,--limit", &to.limit, "Show this many rows; 0 shows all", "N"},
-      {"--filter", &to.filters, "Show only functions whose name contains this", "PATTERN"},
       {"--share-of", &to.options.share_of, "Give shares of a function's total, or of 'elapsed'",
        "PATTERN"},
       {"--ticks", &to.options.in_ticks, "Give times in ticks of the recording's clock"},
       {"--uncorrected", &to.options.uncorrected, "Leave the profiler's overhead in the times"},
+  };
+  std::vector<Option> filters = {
+      {"--filter", &to.filters, "Show only functions whose name contains this", "PATTERN"},
       {"--thread", &to.threads, "Count only threads with this id or name", "PATTERN"},
       {"--process", &to.processes, "Count only processes with this id or program", "PATTERN"},
   };
-  std::ranges::move(exclusion_options(to.exclusions), std::back_inserter(options));
-  std::ranges::move(input_options(to.input), std::back_inserter(options));
+  std::vector<Option> options = {{"FILE", &to.file, "A recording, or another tool's trace"}};
+  add_group(options, "Output", output_options(to.output));
+  add_group(options, "Views", std::move(views));
+  add_group(options, "Rows and columns", std::move(table));
+  add_group(options, "Filters", std::move(filters));
+  add_group(options, "Filters", exclusion_options(to.exclusions));
+  add_group(options, "Input", input_options(to.input));
   return {.name = "report",
           .summary = "Show where the time went",
+          .details =
+              "Without a view, it lists functions by self time. A PATTERN is a shell glob, such as "
+              "'db::*', and an option that takes one can be repeated.",
           .example = "stint report app.stint --tree --hide-libraries",
           .options = std::move(options),
           .run = [request] { return run_report(*request); }};

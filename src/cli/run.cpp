@@ -133,13 +133,14 @@ std::vector<Option> run_options(RunSettings& settings) {
        "STINT_CLOCK"},
       {"--sampling",
        &settings.sampling,
-       "By default all runs are sampled but --time-all and programs that have only scopes",
+       "Whether to sample; auto does, except under --time-all and for programs that have only "
+       "scopes",
        "WHEN",
        {"auto", "on", "off"},
        "STINT_SAMPLING"},
       {"--clock-source",
        &settings.clock_source,
-       "By default the cycle counter is used where it can be trusted",
+       "What to read; auto is the cycle counter where it can be trusted",
        "SOURCE",
        {"auto", "monotonic"},
        "STINT_CLOCK_SOURCE"},
@@ -153,12 +154,13 @@ std::vector<Option> run_options(RunSettings& settings) {
       {"--in-place", &settings.in_place,
        "Replace stint with this executable, which keeps the process id", "PATH"},
   };
-  std::ranges::move(timeline_options(settings.timeline), std::back_inserter(options));
-  for (Option& option : exclusion_options(settings.exclusions)) {
+  add_group(options, "Timeline", timeline_options(settings.timeline));
+  std::vector<Option> exclusions = exclusion_options(settings.exclusions);
+  for (Option& option : exclusions) {
     option.environment = "STINT_" + absl::AsciiStrToUpper(option.names.substr(2));
     std::ranges::replace(option.environment, '-', '_');
-    options.push_back(std::move(option));
   }
+  add_group(options, "Filters", std::move(exclusions));
   return options;
 }
 
@@ -169,6 +171,11 @@ Command run_command() {
   return {
       .name = "run",
       .summary = "Run a program, record it and print a summary",
+      .details =
+          "The summary goes to standard error. stint exits as the program did, with 128 + N after "
+          "signal N; with 127 if it is missing, 126 if it cannot be run, and 125 if an option is "
+          "wrong or stint failed. Call counts need a build with stint cc; other programs are "
+          "sampled.",
       .example = "stint run -o app.stint -- ./app input.txt",
       .options = run_options(*settings),
       .run = [settings] { return run_recorded(*settings); },

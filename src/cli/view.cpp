@@ -3,7 +3,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdlib>
@@ -86,9 +85,10 @@ Command view_command() {
       {"-o,--output", &request->output, "Keep the page here, and not in a temporary file", "OUT"},
       {"--browser", &request->browser, "Open the page with this program", "PROGRAM", {}, "BROWSER"},
   };
-  std::ranges::move(input_options(request->input), std::back_inserter(options));
+  add_group(options, "Input", input_options(request->input));
   return {.name = "view",
           .summary = "Explore a profile in a web browser",
+          .details = "It writes one HTML file, which works offline, and prints its path.",
           .example = "stint view app.stint",
           .options = std::move(options),
           .run = [request] { return run_view(*request); }};
