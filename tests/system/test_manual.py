@@ -28,12 +28,15 @@ def test_readme(stint):
     assert "main" in run_commands_of(stint, "README.md")
 
 
+@pytest.mark.unsanitized
 def test_tutorial(stint):
-    if not Path("/usr/share/doc/zlib1g-dev/examples/enough.c").exists():
+    if not Path("/usr/share/doc/libtomlplusplus-dev/examples").exists():
         pytest.skip("this system installs packages without their documentation")
     output = run_commands_of(stint, "docs/tutorial.md")
-    assert "inlined been_here" in output
-    assert "152,388" in output and "73,993" in output
+    assert "read_next_block" in output
+    assert "parse_float" in output.split("Most temporaries")[1].split("\n\n")[0]
+    diff = stint.json("diff", "before.stint", "after.stint")
+    assert diff["whole"]["allocations"]["change"] == -64_064
 
 
 def test_links_lead_somewhere():
