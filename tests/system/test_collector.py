@@ -16,6 +16,7 @@ from test_stress import IS_FULL
 # Offsets in the layouts of format/raw.h.
 SESSION_COLLECTOR = 132
 IMAGE_PID = 12
+HEAP_PAGE_BYTES = 32 * 1024
 
 
 @pytest.fixture
@@ -64,6 +65,19 @@ def test_ended_processes_are_not_kept_mapped(stint, brood, mode):
     with waiting(stint, *mode, "--", brood, "300", "fork") as (_, collector):
         eventually(lambda: Path(f"/proc/{collector}/maps").read_text().count(".raw\n") < 150)
     assert Recording(stint, "run.stint", None).calls("in_child") == [300]
+
+
+def test_the_heap_logs_of_ended_processes_give_their_memory_back(stint, brood):
+    def bytes_of_a_child():
+        return min(image.stat().st_blocks * 512 for image in folder.glob("*.raw"))
+
+    with waiting(stint, "--heap", "--", brood, "3", "fork") as (folder, _):
+        eventually(lambda: bytes_of_a_child() < HEAP_PAGE_BYTES)
+        eventually(lambda: len(list(folder.glob("heaps/[0-9]*"))) == 4)
+    heap = stint.json("heap", "run.stint")
+    assert sum_of(heap, "unfreed_bytes", "in_child") == 300
+    assert sum_of(heap, "unfreed_bytes", "in_parent") == 14
+    assert not kinds(heap)
 
 
 def test_a_reused_process_id_is_not_taken_for_an_exec(stint, brood):

@@ -88,6 +88,7 @@ void HeapLogReader::find_new_lanes() {
     is_damaged_ |= lane == nullptr || lane->older_lane >= offset;
     if (is_damaged_) break;
     lanes_.push_back({.page = lane->first_page});
+    pages_.insert(lane->first_page);
     offset = lane->older_lane;
   }
   newest_lane_ = newest;
@@ -127,6 +128,7 @@ bool HeapLogReader::read_lane(Lane& lane, raw::Ticks until) {
     if (next == 0) break;
     if (is_collector_) __atomic_store_n(&page->is_read, 1, __ATOMIC_RELEASE);
     lane.page = next;
+    pages_.insert(next);
     lane.word = 0;
     note_round();
   }
@@ -226,6 +228,15 @@ void HeapLogReader::define_stack(Lane& lane, std::uint32_t number,
   }
   if (number >= lane.stacks.size()) lane.stacks.resize(number + 1, kNoStack);
   lane.stacks[number] = stack;
+}
+
+void HeapLogReader::discard_pages(const std::string& path) const {
+  if (!is_collector_ || is_damaged_) return;
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  for (const raw::FileOffset page : pages_) {
+    fallocate(file.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(page),
+              sizeof(raw::HeapPage));
+  }
 }
 
 void HeapLogReader::flush() {

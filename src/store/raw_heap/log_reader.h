@@ -1,6 +1,8 @@
 // Reads the heap log of one program image (format/heap_log.h) while it is being written.
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -54,6 +56,9 @@ class HeapLogReader {
   // this call. Whatever led to such an event was logged before it, so none can turn up later.
   void read(raw::Ticks until, const Sink& sink);
 
+  // For a collector that has read an ended image: frees the memory behind the log's pages.
+  void discard_pages(const std::string& path) const;
+
   const std::vector<RawHeapStack>& stacks() const { return stacks_.nodes(); }
   bool is_damaged() const { return is_damaged_; }
 
@@ -88,6 +93,7 @@ class HeapLogReader {
   Cost latest_time_ = 0;
   raw::FileOffset newest_lane_ = 0;
   std::vector<Lane> lanes_;
+  absl::flat_hash_set<raw::FileOffset> pages_;
   StackTree<RawHeapStack> stacks_;
   const Sink* sink_ = nullptr;
   std::array<HeapEvent, 256> batch_;

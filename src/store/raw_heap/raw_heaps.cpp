@@ -52,7 +52,8 @@ struct RawHeaps::Image {
   std::unique_ptr<HeapLogReader> reader;
   std::unique_ptr<HeapBuilder> builder;
   std::optional<HeapSpool> spool;
-  std::optional<RawHeap> final_heap;
+  std::optional<RawHeap> final_heap;  // From then until it is in a checkpoint.
+  bool is_in_checkpoint = false;
   bool was_collected = false;  // By another process.
   bool is_unsaved = false;
 };
@@ -117,6 +118,7 @@ void RawHeaps::close(Image& image) {
   }
   if (image.spool) image.spool->flush();
   image.builder.reset();
+  image.reader->discard_pages(image.path);
   image.reader.reset();
 }
 
@@ -147,9 +149,16 @@ void RawHeaps::save_checkpoints(raw::Ticks time) try {
                         static_cast<double>(session_.ticks_per_second)));
   for (; !unsaved_.empty(); unsaved_.pop_back()) {
     Image& image = *unsaved_.back();
-    RawHeap heap = image.builder ? current_heap(image) : *image.final_heap;
-    add_warning(heap.warnings, "heap_incomplete", image.builder ? 1 : 0, incomplete);
-    write_heap_checkpoint(image.path, heap);
+    if (image.builder) {
+      RawHeap heap = current_heap(image);
+      add_warning(heap.warnings, "heap_incomplete", 1, incomplete);
+      write_heap_checkpoint(image.path, heap);
+    } else {
+      // The heaps of a build's compilers would not all fit in memory.
+      write_heap_checkpoint(image.path, *image.final_heap);
+      image.final_heap.reset();
+      image.is_in_checkpoint = true;
+    }
     image.is_unsaved = false;
   }
 } catch (const Error&) {
@@ -172,7 +181,7 @@ std::optional<RawHeap> RawHeaps::heap_of(const std::string& image_path,
   if (found == images_.end()) return std::nullopt;
   Image& image = *found->second;
   std::optional<RawHeap> raw;
-  if (image.was_collected) {
+  if (image.was_collected || image.is_in_checkpoint) {
     raw = read_heap_checkpoint(image.path);
     add_warning(
         warnings, "heap_not_recorded", raw ? 0 : 1,
