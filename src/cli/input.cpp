@@ -1,133 +1,22 @@
 #include "cli/input.h"
 
-#include <absl/strings/str_split.h>
-
 #include <algorithm>
 #include <array>
 #include <filesystem>
 #include <optional>
 
+#include "cli/input_formats.h"
 #include "cli/typed_time.h"
-#include "import/call_trace.h"
-#include "import/chattymalloc.h"
-#include "import/chrome.h"
-#include "import/coreprof.h"
-#include "import/folded.h"
 #include "model/trace.h"
 #include "record/session.h"
-#include "store/heap_chunks.h"
-#include "store/profile_file.h"
 #include "store/raw_recording.h"
 #include "store/timeline/recording_file.h"
 #include "support/error.h"
-#include "support/mapped_file.h"
 #include "support/progress.h"
 #include "support/text.h"
 
 namespace stint::cli {
 namespace {
-
-// What a format's reader is given.
-struct Opening {
-  const std::string& path;
-  const InputOptions& options;
-  ByteStream& bytes;
-  bool wants_events;
-  std::optional<TraceRequest> timeline;
-};
-
-// Either or both. With a window, or without a profile, the events are summed into one.
-struct Opened {
-  std::optional<Profile> profile = {};
-  std::unique_ptr<EventSource> events = {};
-  std::unique_ptr<Trace> timeline = {};
-};
-
-struct InputFormat {
-  std::string_view name;
-  bool (*recognise)(ByteStream&);  // Null if only --input-format chooses it.
-  Opened (*open)(const Opening&);
-};
-
-bool has_window(const InputOptions& options) {
-  return !options.from.empty() || !options.to.empty();
-}
-
-Opened open_recording(const Opening& input) {
-  input.bytes.read_once();
-  const bool can_map = input.bytes.is_plain_file() && input.path != "-";
-  const auto mapped = can_map ? std::make_shared<MappedFile>(input.path) : nullptr;
-  const std::string_view bytes = can_map ? mapped->bytes() : input.bytes.peek(SIZE_MAX);
-  auto [profile, timeline] = open_profile_file(bytes, mapped, input.bytes.name(), input.timeline);
-  if (profile.heap && input.wants_events) {
-    profile.heap->events = open_heap_events(*profile.heap, bytes, input.bytes.name(), mapped);
-  }
-  return {std::move(profile), nullptr, std::move(timeline)};
-}
-
-Opened open_java_calls(const Opening& input) {
-  if (!input.wants_events && !has_window(input.options)) input.bytes.read_once();
-  return {.events = open_call_trace(input.bytes)};
-}
-
-Opened open_coreprof_events(const Opening& input) {
-  std::vector<std::string> only;
-  for (const std::string& list : input.options.only_events) {
-    for (const auto event : absl::StrSplit(list, ',')) only.emplace_back(event);
-  }
-  return {.events = open_coreprof(input.bytes, only)};
-}
-
-Opened open_chrome(const Opening& input) {
-  input.bytes.read_once();
-  auto content = read_chrome_json(input.bytes, input.wants_events);
-  if (auto* profile = std::get_if<Profile>(&content)) return {std::move(*profile)};
-  return {.events = std::get<1>(std::move(content))};
-}
-
-template <FoldedWeight kWeight>
-Opened open_folded(const Opening& input) {
-  input.bytes.read_once();
-  const bool chosen = input.options.format != "auto";
-  return {read_folded(input.bytes, chosen ? kWeight : FoldedWeight::detect)};
-}
-
-template <ChattyLayout kLayout>
-Opened open_chattymalloc(const Opening& input) {
-  return {read_chattymalloc(input.bytes, kLayout, input.wants_events)};
-}
-
-bool is_recording(ByteStream& bytes) {
-  constexpr std::size_t kHeaderBytes = 64;
-  return is_profile_file(bytes.peek(kHeaderBytes));
-}
-
-// In the order in which they are tried.
-constexpr auto kInputFormats = std::to_array<InputFormat>({
-    {"stint", is_recording, open_recording},
-    {"java-callgraph", is_call_trace, open_java_calls},
-    {"coreprof", is_coreprof, open_coreprof_events},
-    {"chrome", is_chrome_json, open_chrome},
-    {"chattymalloc", is_chattymalloc, open_chattymalloc<ChattyLayout::detect>},
-    {"chattymalloc-timed", nullptr, open_chattymalloc<ChattyLayout::timed>},
-    {"chattymalloc-untimed", nullptr, open_chattymalloc<ChattyLayout::untimed>},
-    {"folded", is_folded, open_folded<FoldedWeight::only>},
-    {"folded-before", nullptr, open_folded<FoldedWeight::before>},
-    {"folded-after", nullptr, open_folded<FoldedWeight::after>},
-});
-
-const InputFormat& format_of(ByteStream& bytes, const InputOptions& options) {
-  const auto* format = std::ranges::find_if(kInputFormats, [&](const InputFormat& known) {
-    if (options.format != "auto") return known.name == options.format;
-    return known.recognise != nullptr && known.recognise(bytes);
-  });
-  const bool empty = bytes.peek(1).empty();
-  if (format != kInputFormats.end() && !empty) return *format;
-  if (!bytes.damage().empty()) throw Error("{}: {}", bytes.name(), bytes.damage());
-  throw Error("{}: offset 0: {}", bytes.name(),
-              empty ? "the file is empty"
-                    : "not a recording or any trace that stint reads; --input-format names one");
-}
 
 TypedTime parse_time(std::string_view option, std::string_view text, Cost absent) {
   if (text.empty()) return {absent, {}};
@@ -150,7 +39,7 @@ void check_usable(const Profile& profile, const std::string& name) {
 
 std::vector<Option> input_options(InputOptions& options) {
   std::vector<std::string> formats = {"auto"};
-  for (const InputFormat& format : kInputFormats) formats.emplace_back(format.name);
+  for (const InputFormat& format : input_formats()) formats.emplace_back(format.name);
   return {
       {"--from", &options.from, "Start here, counted from the start: 1.5ms, 2s", "TIME"},
       {"--to", &options.to, "End here; calls that cross either edge are cut", "TIME"},
@@ -167,7 +56,7 @@ Input::Input(const std::string& path, const InputOptions& options, Events events
 
   const Window window{from.amount, to.amount};
   std::optional<TraceRequest> timeline;
-  if (events == Events::wanted || has_window(options))
+  if (events == Events::wanted || options.has_window())
     timeline.emplace(TraceRequest{window, profile_.warnings});
 
   if (const std::string folder = locate_recording(path); is_raw_recording(folder)) {
@@ -175,7 +64,7 @@ Input::Input(const std::string& path, const InputOptions& options, Events events
     OpenRecording recording = open_raw_recording(folder, name_, timeline);
     profile_ = std::move(recording.profile);
     trace_ = std::move(recording.trace);
-    if (has_window(options)) profile_ = trace().summarize();
+    if (options.has_window()) profile_ = trace().summarize();
     return;
   }
 
@@ -190,7 +79,7 @@ Input::Input(const std::string& path, const InputOptions& options, Events events
   if (opened.events) {
     trace_ = std::make_unique<ImportedTrace>(name_, std::move(opened.events), window);
   }
-  const bool windowed = has_window(options);
+  const bool windowed = options.has_window();
   profile_ = opened.profile && !windowed ? std::move(*opened.profile) : trace().summarize();
 
   if (from.unit.value_or(profile_.unit) != profile_.unit ||

@@ -21,6 +21,8 @@ struct InputOptions {
   std::string from;  // A time with its unit, as the user typed it; empty for the start.
   std::string to;
   std::vector<std::string> only_events;
+
+  bool has_window() const { return !from.empty() || !to.empty(); }
 };
 
 // The options that say how to read FILE. They point into `options`.

@@ -9,11 +9,21 @@
 
 namespace stint {
 
+void Trace::fit_to_window(Profile& profile) const {
+  if (window_.from > profile.elapsed) {
+    throw Error("{}: --from is past the last event, which is {} {} from the start", file_,
+                profile.elapsed, profile.unit == Unit::ns ? "ns" : "ticks");
+  }
+  const auto inside = [&](Cost time) { return std::clamp(time, window_.from, window_.to); };
+  profile.elapsed = inside(profile.elapsed) - window_.from;
+  for (Thread& thread : profile.threads) {
+    thread.start = inside(thread.start);
+    thread.end = inside(thread.end);
+  }
+}
+
 ImportedTrace::ImportedTrace(std::string file, std::unique_ptr<EventSource> source, Window window)
-    : Trace(window),
-      file_(std::move(file)),
-      source_(std::move(source)),
-      origin_(source_->origin()) {}
+    : Trace(std::move(file), window), source_(std::move(source)), origin_(source_->origin()) {}
 
 Profile ImportedTrace::summarize() {
   Aggregator sums;
@@ -22,19 +32,12 @@ Profile ImportedTrace::summarize() {
   Profile profile = read(sums);
   std::move(sums).move_into(profile.threads);
 
-  const auto inside = [&](Cost time) { return std::clamp(time, window().from, window().to); };
-  if (window().from > profile.elapsed) {
-    throw Error("{}: --from is past the last event, which is {} {} from the start", file_,
-                profile.elapsed, profile.unit == Unit::ns ? "ns" : "ticks");
-  }
-  profile.elapsed = inside(profile.elapsed) - window().from;
+  fit_to_window(profile);
   if (origin_) profile.origin = *origin_ + window().from;
   Cost sum = 0;
   for (Thread& thread : profile.threads) {
-    thread.start = inside(thread.start);
-    thread.end = inside(thread.end);
     if (__builtin_add_overflow(sum, thread.end - thread.start, &sum)) {
-      throw Error("{}: the threads' times add up to more than 63 bits hold", file_);
+      throw Error("{}: the threads' times add up to more than 63 bits hold", file());
     }
   }
   return profile;
@@ -48,7 +51,7 @@ void ImportedTrace::stream(EventConsumer& consumer) {
 Timestamp ImportedTrace::origin() {
   if (!origin_) {
     EventConsumer nobody;
-    Builder builder(file_, nobody, origin_);
+    Builder builder(file(), nobody, origin_);
     source_->read(builder);
     builder.finish();
     origin_ = builder.earliest();
@@ -58,7 +61,7 @@ Timestamp ImportedTrace::origin() {
 
 Profile ImportedTrace::read(EventConsumer& consumer) {
   WindowCutter cutter(window(), consumer);
-  Builder builder(file_, window() == Window{} ? consumer : cutter, origin_);
+  Builder builder(file(), window() == Window{} ? consumer : cutter, origin_);
   source_->read(builder);
   builder.finish();
   if (!origin_) origin_ = builder.earliest();

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "model/builder.h"
 #include "model/events.h"
@@ -13,7 +14,8 @@ namespace stint {
 // An input with events, seen through a window: their sums, and the events again on request.
 class Trace {
  public:
-  explicit Trace(Window window) : window_(window) {}
+  // `file` names the input in errors.
+  Trace(std::string file, Window window) : file_(std::move(file)), window_(window) {}
   virtual ~Trace() = default;
 
   // Reads the events and sums them.
@@ -25,14 +27,19 @@ class Trace {
   virtual Timestamp origin() = 0;
   Window window() const { return window_; }
 
+ protected:
+  const std::string& file() const { return file_; }
+  // Cuts the elapsed time and each thread's span. Throws if the window starts after the events.
+  void fit_to_window(Profile& profile) const;
+
  private:
+  std::string file_;
   Window window_;
 };
 
 // Another tool's events, which a Builder repairs.
 class ImportedTrace final : public Trace {
  public:
-  // `file` names the input in errors.
   ImportedTrace(std::string file, std::unique_ptr<EventSource> source, Window window = {});
 
   Profile summarize() override;
@@ -42,7 +49,6 @@ class ImportedTrace final : public Trace {
  private:
   Profile read(EventConsumer& consumer);
 
-  std::string file_;
   std::unique_ptr<EventSource> source_;
   std::optional<Timestamp> origin_;
 };

@@ -84,8 +84,7 @@ class RecordedTrace final : public Trace {
  public:
   RecordedTrace(std::string file, Profile profile, Timeline timeline, BatchSource batches,
                 Window window, std::vector<Warning>& warnings)
-      : Trace(window),
-        file_(std::move(file)),
+      : Trace(std::move(file), window),
         whole_(std::move(profile)),
         timeline_(std::move(timeline)),
         scale_(timeline_.start, timeline_.ticks_per_second),
@@ -96,10 +95,6 @@ class RecordedTrace final : public Trace {
   }
 
   Profile summarize() override {
-    if (window().from > whole_.elapsed) {
-      throw Error("{}: --from is past the last event, which is {} ns from the start", file_,
-                  whole_.elapsed);
-    }
     Profile profile = without_figures();
     std::vector<RawThread> threads;
     const auto start = [&](const EventLane& lane) {
@@ -127,9 +122,8 @@ class RecordedTrace final : public Trace {
 
  private:
   Profile without_figures() const {
-    const auto inside = [&](Cost time) { return std::clamp(time, window().from, window().to); };
     Profile profile = whole_;
-    profile.elapsed = inside(whole_.elapsed) - window().from;
+    fit_to_window(profile);
     profile.lines.clear();
     profile.heap.reset();
     std::erase_if(profile.warnings, [&](const Warning& warning) {
@@ -140,8 +134,6 @@ class RecordedTrace final : public Trace {
       for (const FunctionCalls& calls : thread.functions) {
         if (calls.untimed > 0) profile.functions[calls.function].counted = false;
       }
-      thread.start = inside(thread.start);
-      thread.end = inside(thread.end);
       thread.nodes = {};
       thread.functions = {};
       thread.marks = {};
@@ -187,15 +179,9 @@ class RecordedTrace final : public Trace {
     for (std::size_t index = 0; index < readers.size(); ++index) {
       finish(timeline_.lanes[index], readers[index].finish());
     }
-    // Each reading finds the same things.
-    for (const Warning& warning : found) {
-      if (std::ranges::count(warnings, warning.kind, &Warning::kind) == 0) {
-        warnings.push_back(warning);
-      }
-    }
+    add_unseen_warnings(warnings, found);
   }
 
-  std::string file_;
   Profile whole_;
   Timeline timeline_;
   TickScale scale_;
