@@ -8,11 +8,11 @@ namespace {
 
 using JsonValue = simdjson::ondemand::value;
 
-// A scalar's text, without quotes. Only a string with escapes is copied.
+// A scalar's text, without quotes, or none for null. Only a string with escapes is copied.
 [[gnu::always_inline]] inline bool read_scalar(JsonValue& value, std::string_view& result) {
   std::string_view text = value.raw_json_token();
   while (text.size() > 1 && static_cast<unsigned char>(text.back()) <= ' ') text.remove_suffix(1);
-  result = text;
+  result = text == "null" ? std::string_view() : text;
   if (!text.starts_with('"')) return true;
   constexpr std::size_t kShortestEscaped = 4;
   if (text.size() >= kShortestEscaped && text.find('\\') != std::string_view::npos) {

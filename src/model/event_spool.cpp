@@ -7,7 +7,6 @@
 #include <bit>
 #include <cstring>
 #include <protozero/varint.hpp>
-#include <ranges>
 #include <string>
 
 namespace stint {
@@ -93,11 +92,11 @@ void sort_by_time(std::span<SpooledEvent> events) {
   std::vector<SpooledEvent> waiting(std::min(events.size(), kMostWaiting));
   std::size_t height = 0;
   auto placed = events.rbegin();
-  for (const SpooledEvent& event : events | std::views::reverse) {
-    while (height > 0 && (waiting[height - 1].time > event.time || height == kMostWaiting)) {
+  for (auto event = events.rbegin(); event != events.rend(); ++event) {
+    while (height > 0 && (waiting[height - 1].time > event->time || height == kMostWaiting)) {
       *placed++ = waiting[--height];
     }
-    waiting[height++] = event;
+    waiting[height++] = *event;
   }
   std::copy_n(waiting.begin(), height, events.begin());
 

@@ -1,17 +1,9 @@
 #include "model/latency.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace stint {
 namespace {
-
-Cost bucket_middle(Cost duration) {
-  const auto width = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(duration)));
-  const int dropped = width - Latency::kSignificantBits;
-  if (dropped <= 0) return duration;
-  return (duration >> dropped << dropped) | Cost{1} << (dropped - 1);
-}
 
 void add_to_bucket(std::vector<Latency::Bucket>& buckets, Latency::Bucket added) {
   if (buckets.empty() || buckets.back().duration < added.duration) return buckets.push_back(added);

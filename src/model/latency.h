@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -21,6 +22,13 @@ struct Latency {
   Cost minimum = std::numeric_limits<Cost>::max();
   Cost maximum = 0;
   std::vector<Bucket> buckets;  // Ascending; none is empty.
+
+  static Cost bucket_middle(Cost duration) {
+    const auto width = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(duration)));
+    const int dropped = width - kSignificantBits;
+    if (dropped <= 0) return duration;
+    return (duration >> dropped << dropped) | Cost{1} << (dropped - 1);
+  }
 
   void add(Cost duration, std::uint64_t calls = 1);
   void add(const Latency& other);

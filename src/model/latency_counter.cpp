@@ -26,11 +26,15 @@ void LatencyCounter::widen(Cost duration) {
 Latency LatencyCounter::finish() && {
   const std::vector<std::uint8_t> counts = std::move(counts_);
   Latency latency;
-  latency.buckets.reserve(counts.size() - std::ranges::count(counts, 0));
+  // Every bucket is written, and the next overwrites an empty one: which are empty is
+  // unpredictable.
+  latency.buckets.resize(counts.size() - std::ranges::count(counts, 0) + 1);
+  std::size_t filled = 0;
   for (std::size_t at = 0; at < counts.size(); ++at) {
-    if (counts[at] == 0) continue;
-    latency.add(std::max(shortest_in(first_bucket_ + at), carried_.minimum), counts[at]);
+    latency.buckets[filled] = {Latency::bucket_middle(shortest_in(first_bucket_ + at)), counts[at]};
+    filled += counts[at] != 0 ? 1 : 0;
   }
+  latency.buckets.pop_back();
   latency.add(carried_);
   return latency;
 }

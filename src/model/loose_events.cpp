@@ -49,10 +49,7 @@ void LooseEvents::store(const Arrivals& arrivals) {
     std::uint32_t label = label_of(arrival, {name, arrival.name_size});
     name += arrival.name_size;
     const bool detailed = arrival.detailed && details_.size() < SpooledEvent::kNoLabel;
-    if (detailed) {
-      details_.emplace_back(label, held++->detail());
-      label = static_cast<std::uint32_t>(details_.size() - 1);
-    }
+    if (detailed) label = label_of(label, held++->detail());
     const SpooledEvent event{arrival.time, arrival.extent, arrival.offset,
                              arrival.kind, detailed,       label};
     spool_.append(arrival.lane, event);
@@ -66,6 +63,18 @@ inline std::uint32_t LooseEvents::label_of(const Arrival& arrival, std::string_v
   if (function < SpooledEvent::kNoLabel) return function;
   throw Error("{}: offset {}: over {} distinct names", file_, arrival.offset,
               SpooledEvent::kNoLabel);
+}
+
+std::uint32_t LooseEvents::label_of(FunctionId function, const Detail& detail) {
+  const auto next = static_cast<std::uint32_t>(details_.size());
+  const std::size_t hash = std::hash<Detail>()(detail) * 31 + function;
+  const auto [entry, added] = details_by_hash_.try_emplace(static_cast<std::uint32_t>(hash), next);
+  if (!added) {
+    const HeldCall& known = details_[entry->second];
+    if (known.function() == function && known.detail() == detail) return entry->second;
+  }
+  details_.emplace_back(function, detail);
+  return entry->second = next;
 }
 
 inline void LooseEvents::note_order(const Arrival& arrival) {

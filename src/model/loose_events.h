@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -81,6 +83,7 @@ class LooseEvents {
 
   void store(const Arrivals& arrivals);
   std::uint32_t label_of(const Arrival& arrival, std::string_view name);
+  std::uint32_t label_of(FunctionId function, const Detail& detail);
   void note_order(const Arrival& arrival);
   void for_each_in_order(std::size_t lane, bool measure_begins,
                          const std::function<void(std::span<const SpooledEvent>)>& receive) const;
@@ -89,6 +92,7 @@ class LooseEvents {
   alignas(kCacheLine) std::vector<Function> functions_;
   NameTable names_{functions_, true};
   std::vector<HeldCall> details_;
+  absl::flat_hash_map<std::uint32_t, std::uint32_t> details_by_hash_;  // Finds those that repeat.
   std::vector<LaneState> lanes_;
   EventSpool spool_;
   std::optional<Timestamp> earliest_;

@@ -11,6 +11,7 @@ from collections import defaultdict
 
 import pytest
 from conftest import ROOT
+from recording import record
 from traces import call_trace, chrome, event, figures, report, write
 
 ODD = 'operator""<&></script> \\ é'
@@ -215,9 +216,19 @@ def test_deep_recursion_keeps_its_figures_in_a_bounded_file(stint):
     assert reported_times(stint, folded) == reported_times(stint, trace)
 
 
+def test_stacks_of_a_recording_include_what_samples_estimated(stint, compile_program):
+    recording = record(stint, compile_program("library_time.c"))
+    rows = recording.report["functions"]
+    assert any(row["timing"] == "sampled" and row["self"] > 0 for row in rows)
+    expected = {row["name"]: (row["total"], row["self"]) for row in rows if row["total"]}
+    content = recording.path.read_bytes()
+    assert pprof_top(export(stint, content, "pprof"), "-unit=ns") == expected
+    assert reported_times(stint, export(stint, content, "folded").read_bytes()) == expected
+
+
 def test_heap(stint):
-    record = struct.Struct("<QQQiB").pack  # chattymalloc: address, size, argument, thread, call.
-    heap = record(4096, 100, 0, 1, 1) + record(8192, 20, 0, 1, 1) + record(4096, 0, 0, 1, 2)
+    call = struct.Struct("<QQQiB").pack  # chattymalloc: address, size, argument, thread, call.
+    heap = call(4096, 100, 0, 1, 1) + call(8192, 20, 0, 1, 1) + call(4096, 0, 0, 1, 2)
     assert export(stint, heap, "folded").read_text() == "[no stack] 120\n"
     assert export(stint, heap, "folded", "--measure", "unfreed").read_text() == "[no stack] 20\n"
     top = pprof_top(export(stint, heap, "pprof"), "-sample_index=alloc_objects")

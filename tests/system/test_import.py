@@ -239,6 +239,12 @@ def test_chrome_ids_written_as_fractions(stint):
     assert figures(result) == {"a": (1, 1000, 1000)}
 
 
+def test_chrome_null_is_an_absent_field(stint):
+    end = {**event("E", None, 3), "name": None, "dur": None}
+    result = report(stint, chrome(event("B", "null", 0), end, event("B", "a", 4), {**end, "ts": 5}))
+    assert (figures(result, per=1000), damage(result)) == ({"null": (1, 3, 3), "a": (1, 1, 1)}, {})
+
+
 def test_chrome_times_since_1970_keep_their_nanoseconds(stint):
     begin = '[{"ph":"B","name":"a","ts":1766149715033200.001},'
     result = report(stint, begin + '{"ph":"E","ts":1766149715033200.008},')
@@ -367,6 +373,14 @@ def test_folded(stint, text, expected, repairs):
 def test_format_overrides_detection(stint, format, expected):
     result = report(stint, "a 1 5\nb 2 6\n", "--input-format", format)
     assert {name: row[2] for name, row in figures(result).items()} == expected
+
+
+def test_replay_keeps_apart_details_that_repeat(stint):
+    calls = [("a", "x"), ("b", "x"), ("a", 7), ("a", "7"), ("a", "x"), ("a", "y"), ("b", 7)]
+    events = (event("X", name, n, 1, args={"detail": text}) for n, (name, text) in enumerate(calls))
+    lines = stint("replay", write(stint, chrome(*events))).stdout.splitlines()
+    begun = [line.split("begin ")[1] for line in lines if "begin" in line]
+    assert begun == [f"{name} [{text}]" for name, text in calls]
 
 
 def test_replay_lists_each_thread_in_order(stint):
