@@ -156,7 +156,13 @@ export function Functions({ table, details, chosen }: Props) {
             End: step(Infinity),
           })}
         >
-          <TableRows table={fitting} {...sorted} rows={rows} selected={selected} onSelect={select} />
+          <TableRows
+            table={fitting}
+            {...sorted}
+            rows={rows}
+            selected={selected}
+            onSelect={select}
+          />
         </div>
         <Signs table={table} />
       </div>
