@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "cli/commands.h"
+#include "format/stub_abi.h"
 #include "record/compiler_flags.h"
 
 namespace stint::cli {
@@ -22,10 +23,11 @@ Command cc_command() {
       .options = {{"--scopes-only", &settings->scopes_only,
                    "Leave out the function hooks: time only the macros of <stint.h>"},
                   {"--no-patching", &settings->no_patching,
-                   "Use slower hooks, for systems that forbid writing to code"}},
+                   "Use slower hooks, for systems that forbid writing to code; always on aarch64"}},
       .run =
           [settings] {
-            const Hooks function_hooks = settings->no_patching ? Hooks::calls : Hooks::sleds;
+            const Hooks function_hooks =
+                settings->no_patching || !abi::kHasSleds ? Hooks::calls : Hooks::sleds;
             const Words command = with_stint_flags(
                 settings->command, settings->scopes_only ? Hooks::none : function_hooks);
             return become(command.front(), command);

@@ -84,7 +84,7 @@ enum class Problem : std::uint8_t {
   sandboxed,
   lost_events,
   unanswered_request,
-  separate_heap,
+  separate_namespace,
 };
 
 enum class HookKind : std::uint8_t { sled, compiler_call, scope };

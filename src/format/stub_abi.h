@@ -13,6 +13,12 @@ inline constexpr const char* kSessionVariable = "STINT_SESSION";
 inline constexpr const char* kOutputVariable = "STINT_OUTPUT";
 inline constexpr const char* kReportVariable = "STINT_REPORT";
 
+#if defined(__x86_64__)
+inline constexpr bool kHasSleds = true;
+#else
+inline constexpr bool kHasSleds = false;
+#endif
+
 // A sled is a gap in the code that does nothing until the runtime patches it. The values and
 // shapes are those of clang's XRay.
 enum class SledKind : std::uint8_t {

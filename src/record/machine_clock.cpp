@@ -19,8 +19,6 @@ constexpr std::uint64_t kRateIntervalNs = 1'000'000;
 constexpr int kPairingAttempts = 16;
 
 #if defined(__x86_64__)
-constexpr const char* kCounterName = "tsc";
-
 bool has_invariant_cycle_counter() {
   constexpr unsigned kPowerManagementLeaf = 0x80000007;
   constexpr unsigned kInvariantTscBit = 1U << 8;
@@ -29,21 +27,14 @@ bool has_invariant_cycle_counter() {
   return __get_cpuid(kPowerManagementLeaf, &unused, &unused, &unused, &features) != 0 &&
          (features & kInvariantTscBit) != 0;
 }
-#else
-constexpr const char* kCounterName = "arch_sys_counter";
-
-// Its rate is always steady, but firmware may fail to state it.
-bool has_invariant_cycle_counter() {
-  return raw::counter_frequency() >= 1'000'000 && raw::counter_frequency() <= 2'000'000'000;
-}
-#endif
 
 // The kernel withdraws the counter from this list when it sees processors disagree.
 bool kernel_offers_cycle_counter() {
   std::ifstream sources("/sys/devices/system/clocksource/clocksource0/available_clocksource");
   const std::istream_iterator<std::string> end;
-  return std::find(std::istream_iterator<std::string>(sources), end, kCounterName) != end;
+  return std::find(std::istream_iterator<std::string>(sources), end, "tsc") != end;
 }
+#endif
 
 struct ClockPair {
   raw::Ticks cycles = 0;
@@ -68,7 +59,12 @@ ClockPair read_both_clocks() {
 }  // namespace
 
 bool can_trust_cycle_counter() {
+#if defined(__x86_64__)
   return has_invariant_cycle_counter() && kernel_offers_cycle_counter();
+#else
+  // Arm's is steady and shared by design, but firmware may fail to state its rate.
+  return raw::counter_frequency() >= 1'000'000 && raw::counter_frequency() <= 2'000'000'000;
+#endif
 }
 
 raw::Ticks read_clock(raw::ClockSource source) {

@@ -10,7 +10,7 @@ endif()
 
 # stint_preload_library(NAME [SOURCE...]) builds lib/stint/libNAME.so from the runtime and SOURCEs.
 function(stint_preload_library name)
-  add_library(${name} MODULE linking/preloaded.cpp ${ARGN})
+  add_library(${name} MODULE linking/deep_binding.cpp linking/preloaded.cpp ${ARGN})
   stint_guest(${name})
   target_link_libraries(${name} PRIVATE stint_runtime_objects stint_unwind)
   # initfirst: the runtime is ready before any other library's constructor starts a thread.

@@ -29,7 +29,7 @@ constexpr std::size_t kCalibrationFrames = 2;
   const stint_calls_* volatile calls = &scope_calls();  // Programs call through a pointer too.
   for (unsigned call = 0; call < kCallsPerBatch; ++call) {
     if (hook == raw::HookKind::sled) {
-      if constexpr (kHasSleds) stint_empty_function();
+      if constexpr (abi::kHasSleds) stint_empty_function();
     } else if (hook == raw::HookKind::compiler_call) {
       empty_function_with_compiler_hooks();
     } else {
@@ -54,6 +54,10 @@ raw::HookCost measure_batch(Thread& thread, raw::HookKind hook) {
 }  // namespace
 
 std::array<CallCost, raw::kHookKinds> call_costs;
+
+bool is_calibrated(raw::HookKind hook) {
+  return image->hook_costs[static_cast<std::size_t>(hook)].calls != 0;
+}
 
 void calibrate(Thread& thread, raw::HookKind hook) {
   Node* root = thread.tree.calibration_root();

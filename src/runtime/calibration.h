@@ -17,6 +17,9 @@ struct CallCost {
 
 extern std::array<CallCost, raw::kHookKinds> call_costs;
 
+// Whether the program has used this kind of hook.
+bool is_calibrated(raw::HookKind hook);
+
 // The caller is Busy and has advanced the thread's time.
 void calibrate(Thread& thread, raw::HookKind hook);
 

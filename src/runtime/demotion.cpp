@@ -68,9 +68,8 @@ bool has_turned_slow(Site& watched, std::uint64_t calls, raw::Ticks weight, raw:
 // The observer saw `pc` a while ago, and its library may have been unmapped since. One that is
 // attached stays for as long as the Lock is held.
 bool may_hold_demoted_code(Address pc) {
-  const auto compiler_hooks = static_cast<std::size_t>(raw::HookKind::compiler_call);
   return is_readable(pc) &&
-         (image->hook_costs[compiler_hooks].calls != 0 || module_at(pc).is_attached);
+         (is_calibrated(raw::HookKind::compiler_call) || module_at(pc).is_attached);
 }
 
 }  // namespace

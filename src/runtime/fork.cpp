@@ -59,6 +59,7 @@ void inherit_frames(Thread& thread) {
 }
 
 void start_child() {
+  if (on_fork_in_child != nullptr) on_fork_in_child();
   Lock::reset_after_fork();
   if (before_fork.was_recording) {
     forget_threads();
@@ -115,6 +116,8 @@ int run_cloned_thread(void* boxed) {
 }
 
 }  // namespace
+
+void (*on_fork_in_child)();
 
 void follow_forks() {
   const auto leave = [] { is_in_fork = false; };

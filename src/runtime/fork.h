@@ -7,5 +7,7 @@ namespace stint::runtime {
 void find_fork_functions();
 
 void follow_forks();
+// If set, it is called first in each child.
+extern void (*on_fork_in_child)();
 
 }  // namespace stint::runtime

@@ -45,6 +45,15 @@ void end_dead_frames(Thread& thread, Address sp) {
   if (outermost_dead != nullptr) end_frames_from(thread, outermost_dead);
 }
 
+// Unlike a fiber, a handler that has been left will never go on.
+void end_frames_on_signal_stack(Thread& thread) {
+  stack_t alternate{};
+  system_call(SYS_sigaltstack, nullptr, &alternate);
+  while (stack_address(*thread.top) - address_of(alternate.ss_sp) < alternate.ss_size) {
+    end_top_frame(thread);
+  }
+}
+
 // The node below `copied_ancestor` that matches `node` and the untimed frames just above it.
 Node* copy_path(Thread& thread, Node* copied_ancestor, const Node* node) {
   std::size_t untimed = 0;
@@ -153,6 +162,7 @@ void end_frames_below(Thread& thread, Address sp) {
   // A jump to a foreign stack may be a switch of fibers; the next event will tell.
   if (!thread.stack.contains(sp) || thread.top->fence >= sp) return;
   advance(thread, now());
+  if (thread.top->fence == 0) end_frames_on_signal_stack(thread);
   suspend_fiber(thread);
   while (stack_address(*thread.top) < sp) end_top_frame(thread);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 
 struct link_map;
 
@@ -16,6 +17,11 @@ bool is_runtime_code(std::uintptr_t address);
 void* find_next_symbol(const char* name, const char* version);
 // The definition that a library gets from its own dependencies, or null.
 void* find_symbol_for(const link_map& library, const char* name);
+
+// A library that is loaded with RTLD_DEEPBIND finds libc's functions before the runtime's. This
+// makes libc's own symbols lead to these wrappers, which must have looked up what they hide
+// already.
+void redirect_libc_symbols(std::initializer_list<const char*> names);
 
 // Has `handler` called after all the program's exit handlers and destructors. Call once, at start.
 void call_last_at_exit(void (*handler)(void*));

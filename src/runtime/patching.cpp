@@ -63,7 +63,7 @@ void for_each_row(const Row* begin, const Row* end, Visit visit) {
 
 template <typename Visit>
 void for_each_sled(const abi::StubModule& stub, const Module& module, Visit visit) {
-  if (!kHasSleds) return;
+  if (!abi::kHasSleds) return;
   // A linker may keep the rows of code that it dropped.
   const auto visit_if_linked = [&](Sled sled) {
     if (sled.address > module.begin && sled.address < module.end) visit(sled);

@@ -53,7 +53,7 @@ StackRange main_stack(char** argv) {
 }
 
 void calibrate_once(Thread& thread, raw::HookKind hook) {
-  if (image->hook_costs[static_cast<std::size_t>(hook)].calls == 0) calibrate(thread, hook);
+  if (!is_calibrated(hook)) calibrate(thread, hook);
 }
 
 // This runs before libc's own constructor, so getenv does not work yet.
@@ -66,6 +66,8 @@ void calibrate_once(Thread& thread, raw::HookKind hook) {
   VectorRegisters::detect();
   keep_command_line(argc, argv);
   follow_forks();
+  redirect_libc_symbols({"pthread_create", "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk",
+                         "__cyg_profile_func_enter", "__cyg_profile_func_exit"});
   if (const auto given = launcher_rank(environment)) rank = *given + 1;
   if (start_image(main_stack(argv), false)) set_sampling(true);
 }
@@ -83,7 +85,10 @@ void note_end_of_image() {
     if (thread != &self) note_final_wait(*thread, end);
   }
   // The loader raises its version when it makes a second namespace.
-  if (session.heap != 0 && _r_debug.r_version > 1) note_problem(raw::Problem::separate_heap);
+  if (_r_debug.r_version > 1 &&
+      (session.heap != 0 || is_calibrated(raw::HookKind::compiler_call))) {
+    note_problem(raw::Problem::separate_namespace);
+  }
   image->end = end;
 }
 

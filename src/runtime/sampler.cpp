@@ -60,6 +60,12 @@ void take_sample(Thread& thread, unwind::Registers registers) {
   if (is_paused()) return;
 
   registers = beneath_unstarted_handlers(thread, registers);
+  // Nothing names the entries of an aarch64 PLT, so they count as the call that led there.
+  if (const Code& code = code_at(registers.pc); unwind::cpu::kHasLinkRegister &&
+                                                code.function_size == 0 &&
+                                                code.rule == unwind::kRuleAtEntry) {
+    registers.pc = std::exchange(registers.link, 0) - 1;
+  }
   // Time in hooks is taken off by calibration, so it must not be divided as well.
   const Code& leaf = code_at(registers.pc);
   if (leaf.is_stint || (leaf.function != nullptr && is_hook_instruction(registers.pc))) return;

@@ -50,9 +50,10 @@ constexpr auto kProblemTexts = std::to_array<ProblemText>({
     {raw::Problem::unanswered_request, "unanswered_request",
      "The collector did not answer in time when the program asked for a snapshot, pause, resume or "
      "reset."},
-    {raw::Problem::separate_heap, "separate_heap",
-     "Libraries loaded with dlmopen or LD_AUDIT have a C library of their own, whose allocations "
-     "are not counted."},
+    {raw::Problem::separate_namespace, "separate_namespace",
+     "Libraries loaded with dlmopen or LD_AUDIT have a C library of their own, so their "
+     "allocations "
+     "and their hooks from -finstrument-functions are not counted."},
 });
 
 }  // namespace

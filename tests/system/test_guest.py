@@ -23,7 +23,17 @@ def plugin(compile_program, build):
 def test_counts_stay_exact(stint, host, plugin, mode, habit):
     recording = record(stint, host, habit, plugin, mode=mode)
     recording.check_counts()
-    assert ("separate_heap" in recording.warnings) == (habit == "dlmopen" and "--heap" in mode)
+    assert ("separate_namespace" in recording.warnings) == (habit == "dlmopen" and "--heap" in mode)
+
+
+@pytest.mark.parametrize("build", ["gcc -O2", "gcc -O2 -finstrument-functions"])
+def test_deeply_bound_plugin_is_counted(stint, host, plugin):
+    record(stint, host, "deepbind", plugin).check_counts()
+
+
+@pytest.mark.parametrize("build", ["gcc -O2 -finstrument-functions"])
+def test_compiler_hooks_in_another_namespace_are_declared(stint, host, plugin):
+    assert "separate_namespace" in record(stint, host, "dlmopen", plugin).warnings
 
 
 @each_compiler

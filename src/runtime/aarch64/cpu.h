@@ -20,7 +20,6 @@
 
 namespace stint::runtime {
 
-inline constexpr bool kHasSleds = false;
 inline constexpr std::uint32_t kAuditArchitecture = AUDIT_ARCH_AARCH64;
 inline constexpr const char* kSpawnVersion = nullptr;
 

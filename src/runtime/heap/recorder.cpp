@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/heap/deep_binding.h"
+#include "runtime/fork.h"
+#include "runtime/linking.h"
 #include "runtime/lock.h"
 #include "runtime/process.h"
 
@@ -68,7 +69,11 @@ void note_unloaded_code() {
   system_call(SYS_madvise, page, kPageBytes, MADV_WIPEONFORK);
   heap_epoch = static_cast<std::atomic<std::uint64_t>*>(page);
   on_module_unloaded = note_unloaded_code;
-  redirect_libc_symbols();
+  on_fork_in_child = [] { *heap_epoch = 0; };  // An emulator may ignore MADV_WIPEONFORK.
+  if (allocator.is_glibc && !allocator.malloc_is_hidden) {
+    redirect_libc_symbols({"malloc", "free", "calloc", "realloc", "memalign", "posix_memalign",
+                           "aligned_alloc", "valloc", "pvalloc"});
+  }
   start_log();
 }
 

@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::size_t kFewestEdges = 512;
 constexpr std::size_t kMostEdges = std::size_t{1} << 18;
+// From here on a search spends most of its time missing the TLB.
+constexpr std::size_t kEdgesForHugePages = std::size_t{1} << 15;
 constexpr std::size_t kGrowth = 8;
 constexpr std::size_t kChecksPerEdge = 12;
 
@@ -21,6 +23,8 @@ bool StackCache::replace(std::size_t edge_count) {
   };
   auto* edges = static_cast<Edge*>(map_pages(bytes(edge_count)));
   if (edges == nullptr) return false;
+  if (edge_count >= kEdgesForHugePages)
+    system_call(SYS_madvise, edges, bytes(edge_count), MADV_HUGEPAGE);
   if (edges_ != nullptr) system_call(SYS_munmap, edges_, bytes(edge_count_));
   edges_ = edges;
   edge_count_ = edge_count;

@@ -38,6 +38,8 @@ void* find_next_symbol(const char* name, const char* /*version*/) {
 
 void* find_symbol_for(const link_map& /*library*/, const char* /*name*/) { return nullptr; }
 
+void redirect_libc_symbols(std::initializer_list<const char*> /*names*/) {}
+
 void call_last_at_exit(void (*handler)(void*)) { exit_handler = handler; }
 
 }  // namespace stint::runtime

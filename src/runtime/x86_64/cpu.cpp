@@ -1,6 +1,7 @@
 #include "runtime/cpu.h"
 
-#include <cpuid.h>
+#define _Bool bool  // NOLINT: the header below is written for C.
+#include <sys/platform/x86.h>
 
 namespace stint::runtime {
 namespace {
@@ -10,14 +11,8 @@ bool has_xsave;
 
 }  // namespace
 
-void VectorRegisters::detect() {
-  unsigned eax = 0;
-  unsigned ebx = 0;
-  unsigned ecx = 0;
-  unsigned edx = 0;
-  __cpuid(1, eax, ebx, ecx, edx);
-  has_xsave = (ecx & bit_OSXSAVE) != 0;
-}
+// glibc has asked already, and in a virtual machine asking is slow.
+void VectorRegisters::detect() { has_xsave = CPU_FEATURE_PRESENT(OSXSAVE); }
 
 void VectorRegisters::save() {
   if (has_xsave) {

@@ -20,7 +20,6 @@
 
 namespace stint::runtime {
 
-inline constexpr bool kHasSleds = true;
 inline constexpr std::uint32_t kAuditArchitecture = AUDIT_ARCH_X86_64;
 // The current one of posix_spawn's two versions.
 inline constexpr const char* kSpawnVersion = "GLIBC_2.15";
