@@ -1,6 +1,5 @@
 #include "record/waiting/wait_observer.h"
 
-#include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
 #include <sys/prctl.h>
 
@@ -15,9 +14,9 @@
 #include <mutex>
 #include <random>
 
-#include "format/clock.h"
+#include "record/chore.h"
 #include "record/waiting/image_observer.h"
-#include "store/raw_image.h"
+#include "store/new_images.h"
 
 namespace stint {
 namespace {
@@ -29,9 +28,7 @@ using SteadyClock = std::chrono::steady_clock;
 class Pacer {
  public:
   std::chrono::nanoseconds next_pause() {
-    timespec cpu{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    const std::chrono::nanoseconds used(raw::nanoseconds(cpu));
+    const std::chrono::nanoseconds used = thread_cpu_time();
     const auto now = SteadyClock::now();
     paid_until_ = std::max(paid_until_, now - kSavedUp) + (used - used_) * kWallPerCpu;
     used_ = used;
@@ -55,7 +52,7 @@ class Pacer {
 class RunningImages {
  public:
   RunningImages(std::filesystem::path folder, const raw::Session& session)
-      : folder_(std::move(folder)), session_(session) {}
+      : new_images_(std::move(folder)), session_(session) {}
 
   void look() {
     if (rounds_until_scan_-- == 0) scan();
@@ -71,15 +68,15 @@ class RunningImages {
   static constexpr std::size_t kFilesScannedPerRound = 32;
 
   void scan() {
-    for (const std::filesystem::path& file : image_files(folder_)) {
+    for (const std::filesystem::path& file : new_images_.take()) {
+      ++files_;
       int pid = 0;
       raw::Ticks start = 0;
-      if (seen_.insert(file.filename()).second &&
-          std::sscanf(file.filename().c_str(), "%d-%" SCNu64, &pid, &start) == 2) {
+      if (std::sscanf(file.filename().c_str(), "%d-%" SCNu64, &pid, &start) == 2) {
         images_.try_emplace({pid, start}, file, session_);
       }
     }
-    rounds_until_scan_ = seen_.size() / kFilesScannedPerRound;
+    rounds_until_scan_ = files_ / kFilesScannedPerRound;
 
     for (auto image = images_.begin(); image != images_.end();) {
       const auto next = std::next(image);
@@ -93,9 +90,9 @@ class RunningImages {
     }
   }
 
-  std::filesystem::path folder_;
+  NewImages new_images_;
   const raw::Session& session_;
-  absl::flat_hash_set<std::string> seen_;
+  std::size_t files_ = 0;
   std::map<std::pair<int, raw::Ticks>, ImageObserver> images_;  // By process id and start.
   std::size_t rounds_until_scan_ = 0;
   Turns turns_;
