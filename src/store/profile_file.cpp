@@ -85,11 +85,22 @@ void write_list(const std::vector<Item>& items, ChunkKind kind, ChunkWriter& chu
   list.flush();
 }
 
+// Copying the nodes too would double the memory of a large profile.
+Thread without_nodes(const Thread& thread) {
+  Thread copy;
+  Schema<Thread>::fields([&](message::Tag, auto member) {
+    if constexpr (!std::is_same_v<decltype(member), decltype(&Thread::nodes)>) {
+      copy.*member = thread.*member;
+    }
+  });
+  return copy;
+}
+
 void write_threads(const std::vector<Thread>& threads, ChunkWriter& chunks) {
   ListWriter<ThreadPiece> list(chunks, ChunkKind::threads);
   for (std::size_t index = 0; index < threads.size(); ++index) {
     const std::vector<Node>& nodes = threads[index].nodes;
-    ThreadPiece piece{index, 0, threads[index]};
+    ThreadPiece piece{index, 0, without_nodes(threads[index])};
     do {
       const auto some = std::span(nodes).subspan(piece.first_node);
       piece.thread.nodes.assign(some.data(), some.data() + std::min(some.size(), kNodesPerPiece));
