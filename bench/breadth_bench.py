@@ -1,6 +1,7 @@
 """Every command, format and recording mode, on an input and on one ten times as large.
 
-Times include the recorded program's own, and memory includes the collector's.
+Times are the better of two runs, and peers run once. They include the recorded program's own, and
+memory includes the collector's.
 """
 
 import argparse
@@ -11,15 +12,15 @@ from dataclasses import dataclass
 from breadth_inputs import COMPRESSORS, Inputs
 from footprint_bench import many_functions
 from formats_bench import TEXT_LIMITS
-from harness import Argument, Bench, Command, median, peak_megabytes, print_table
+from harness import Argument, Bench, Command, median, peak_megabytes, print_table, wall
 from programs import recorded
 from timeline_bench import EVERY_CALL, UFTRACE
 
 MOST_GROWTH = 13  # Ten, and some for sorting and for caches that no longer hold the input.
-ROUNDS = 3
+ROUNDS = 2
 # How much of each dimension the large input has. --quick takes a fifth.
 SIZES = {
-    "orders": 50_000,
+    "orders": 30_000,
     "traced orders": 3_000,  # About 1,550 calls each.
     "paths": 40_000,
     "functions": 30_000,
@@ -91,8 +92,9 @@ def recording(inputs: Inputs) -> Iterator[Case]:
     yield case("traced orders", "--time-all", peer=UFTRACE)
     yield case("traced orders", *EVERY_CALL, peer=UFTRACE)
     yield case("traced orders", "--heap", "--timeline")
-    for dimension in ("paths", "functions", "threads", "forks", "programs"):
-        yield case(dimension, peer=UFTRACE if dimension in ("paths", "functions") else ())
+    yield case("paths", "--time-all", peer=UFTRACE)  # Or its tiny functions would be demoted.
+    for dimension in ("functions", "threads", "forks", "programs"):
+        yield case(dimension, peer=UFTRACE if dimension == "functions" else ())
         yield case(dimension, "--timeline")
     yield case("short threads")
     yield case("programs", "--keep-last=1s", "--save-when=main", "--slower-than=1h")
@@ -115,7 +117,9 @@ def snapshots(inputs: Inputs) -> Iterator[Case]:
 
         return Case(" ".join(["snapshot", *options]), dimension, ours)
 
-    yield from (case("paths"), case("paths", "--keep-last=1h"), case("sites", "--heap"))
+    yield case("paths", "--time-all")
+    yield case("paths", "--time-all", "--keep-last=1h")
+    yield case("sites", "--heap")
 
 
 def reader(inputs: Inputs, dimension: str, files: Sized) -> Callable[..., Case]:
@@ -244,7 +248,7 @@ def measure(bench: Bench, case: Case, least_lead: float) -> list[object]:
         {"small": command(case.ours(size // 10)), "large": command(case.ours(size))},
         1 if bench.options.quick else min(ROUNDS, bench.options.repeats),
     )
-    seconds = [median(series) for series in runs.values()]
+    seconds = [min(map(wall, series)) for series in runs.values()]
     row: list[object] = [case.title, f"{size:,} {case.dimension}" if size else ""]
     row += [
         *(f"{each:.3f}" for each in seconds),

@@ -63,7 +63,7 @@ HeapBuilder::HeapBuilder(const Options& options)
     ++peaks_;
   }
   if (growth_.is_due(allocations_, last_allocation_time_)) [[unlikely]]
-    growth_.add(last_allocation(), sites_.size());
+    growth_.add(last_allocation(), live_at_last_allocation());
   if (options_.observer != nullptr) [[unlikely]]
     options_.observer->allocated(event, records_);
 }
@@ -210,15 +210,12 @@ HeapPoint HeapBuilder::point() const {
   return {calls_, time_, live_bytes_, std::max(highest_bytes_, live_bytes_), resident_bytes_};
 }
 
-GrowthLog::Moment HeapBuilder::last_allocation() const {
-  GrowthLog::Moment moment{allocations_, last_allocation_time_, {}};
-  for (std::uint32_t index = 0; index < sites_.size(); ++index) {
-    const Site& site = sites_[index];
-    const std::uint64_t live =
-        site.allocation == allocations_ ? site.bytes_at_allocation : site.amounts.unfreed_bytes;
-    if (live != 0) moment.live_by_site.emplace_back(index, live);
-  }
-  return moment;
+GrowthLog::LiveBytes HeapBuilder::live_at_last_allocation() const {
+  GrowthLog::LiveBytes live(sites_.size());
+  std::ranges::transform(sites_, live.begin(), [&](const Site& site) {
+    return site.allocation == allocations_ ? site.bytes_at_allocation : site.amounts.unfreed_bytes;
+  });
+  return live;
 }
 
 HeapCalls HeapBuilder::summarize(const EntryPoint& entry) {
@@ -242,12 +239,13 @@ HeapCalls HeapBuilder::summarize(const EntryPoint& entry) {
 
 Heap HeapBuilder::heap() {
   Heap heap;
+  heap.sites.reserve(sites_.size());
   for (std::uint32_t index = 0; index < sites_.size(); ++index) {
     const Site& site = before_changing(index);
     heap.sites.push_back({site.stack, site.amounts});
     heap.total += site.amounts;
   }
-  growth_.measure(last_allocation(), heap.sites);
+  growth_.measure(last_allocation(), live_at_last_allocation(), heap.sites);
   std::ranges::transform(entry_points_, heap.calls.begin(), summarize);
   heap.history = curve_.history(point());
   heap.findings = findings_.all();

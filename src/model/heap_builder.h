@@ -92,7 +92,8 @@ class HeapBuilder {
   Site& before_changing(std::uint32_t index);
   HeapFinding finding(HeapFinding::Kind kind, std::uint64_t address, const HeapEvent& event) const;
   HeapPoint point() const;
-  GrowthLog::Moment last_allocation() const;
+  GrowthLog::Moment last_allocation() const { return {allocations_, last_allocation_time_}; }
+  GrowthLog::LiveBytes live_at_last_allocation() const;
   static HeapCalls summarize(const EntryPoint& entry);
 
   Options options_;

@@ -20,12 +20,6 @@ double progress(const GrowthLog::Moment& moment, const GrowthLog::Moment& last) 
   return (by_count + static_cast<double>(moment.time) / static_cast<double>(last.time)) / 2;
 }
 
-std::vector<std::uint64_t> live_of_all(const GrowthLog::Moment& moment, std::size_t sites) {
-  std::vector<std::uint64_t> live(sites);
-  for (const auto& [site, bytes] : moment.live_by_site) live[site] = bytes;
-  return live;
-}
-
 }  // namespace
 
 std::vector<SizeCount> commonest(std::vector<SizeCount> sizes, std::size_t limit) {
@@ -80,32 +74,42 @@ HeapHistory LiveCurve::history(const HeapPoint& last) {
   return result;
 }
 
-void GrowthLog::add(Moment moment, std::size_t sites) {
+void GrowthLog::add(Moment moment, const LiveBytes& live) {
   // Taking a moment visits every site, which the allocations since the last must pay for.
   next_allocations_ = moment.allocations + 1 +
-                      std::max<std::uint64_t>(moment.allocations / kMomentSpacing, sites / 8);
+                      std::max<std::uint64_t>(moment.allocations / kMomentSpacing, live.size() / 8);
   next_time_ = moment.time + moment.time / kMomentSpacing;
-  const auto still_needed = std::ranges::find_if(
-      moments_, [&](const Moment& earlier) { return progress(earlier, moment) > 0.5; });
-  if (still_needed != moments_.begin()) moments_.erase(moments_.begin(), still_needed - 1);
-  moments_.push_back(std::move(moment));
+  before_steps_.resize(live.size());
+  after_steps_.resize(live.size());
+  while (steps_.size() > 1 && progress(steps_[1], moment) <= 0.5) {
+    steps_.front().apply_to(before_steps_);
+    steps_.erase(steps_.begin());
+  }
+  Step& step = steps_.emplace_back(Step{moment, {}});
+  for (std::uint32_t site = 0; site < live.size(); ++site) {
+    if (live[site] != after_steps_[site]) step.changes.emplace_back(site, live[site]);
+  }
+  step.apply_to(after_steps_);
 }
 
-void GrowthLog::measure(const Moment& last, std::vector<HeapSite>& sites) const {
+void GrowthLog::measure(Moment last, const LiveBytes& live, std::vector<HeapSite>& sites) const {
   if (last.allocations == 0) return;
-  auto moment = moments_.begin();
-  const auto live_after = [&](unsigned periods) {
+  LiveBytes reached = before_steps_;
+  reached.resize(sites.size());
+  steps_.front().apply_to(reached);
+  auto next = steps_.begin() + 1;
+  const auto live_after = [&](unsigned periods) -> const LiveBytes& {
     const double wanted = 0.5 + 0.5 * periods / kGrowthPeriods;
-    while (moment + 1 != moments_.end() && progress(moment[1], last) <= wanted) ++moment;
-    return live_of_all(periods == kGrowthPeriods ? last : *moment, sites.size());
+    for (; next != steps_.end() && progress(*next, last) <= wanted; ++next) next->apply_to(reached);
+    return periods == kGrowthPeriods ? live : reached;
   };
-  const std::vector<std::uint64_t> halfway = live_after(0);
-  std::vector<std::uint64_t> before = halfway;
+  const LiveBytes halfway = live_after(0);
+  LiveBytes before = halfway;
   for (unsigned period = 0; period < kGrowthPeriods; ++period) {
-    std::vector<std::uint64_t> after = live_after(period + 1);
+    const LiveBytes& after = live_after(period + 1);
     for (std::size_t site = 0; site < sites.size(); ++site)
       if (after[site] > before[site]) sites[site].growth_periods |= 1U << period;
-    before = std::move(after);
+    before = after;
   }
   for (std::size_t site = 0; site < sites.size(); ++site)
     sites[site].growth_bytes = before[site] - std::min(before[site], halfway[site]);

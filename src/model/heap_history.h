@@ -88,18 +88,29 @@ class GrowthLog {
   struct Moment {
     std::uint64_t allocations = 0;
     Cost time = 0;
-    std::vector<std::pair<std::uint32_t, std::uint64_t>> live_by_site;
   };
+  using LiveBytes = std::vector<std::uint64_t>;  // By site.
 
   bool is_due(std::uint64_t allocations, Cost time) const {
     return allocations >= next_allocations_ || time > next_time_;
   }
-  void add(Moment moment, std::size_t sites);
+  void add(Moment moment, const LiveBytes& live);
   // Fills in the growth of `sites`, which the moments refer to by index.
-  void measure(const Moment& last, std::vector<HeapSite>& sites) const;
+  void measure(Moment last, const LiveBytes& live, std::vector<HeapSite>& sites) const;
 
  private:
-  std::vector<Moment> moments_{1};
+  // Most sites stay as they are from one moment to the next.
+  struct Step : Moment {
+    std::vector<std::pair<std::uint32_t, std::uint64_t>> changes;
+
+    void apply_to(LiveBytes& live) const {
+      for (const auto& [site, bytes] : changes) live[site] = bytes;
+    }
+  };
+
+  std::vector<Step> steps_{1};
+  LiveBytes before_steps_;
+  LiveBytes after_steps_;
   std::uint64_t next_allocations_ = 1;
   Cost next_time_ = 0;
 };

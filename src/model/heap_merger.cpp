@@ -63,14 +63,18 @@ void HeapMerger::add_sites(const Heap& heap, const std::vector<StackId>& stacks)
     for (const std::size_t site : std::exchange(holders_, {}))
       sum_.sites[site].amounts.peak_bytes = 0;
   }
-  sites_.reserve(heap.sites.size());
+  site_by_stack_.resize(stacks_.nodes().size() + 1, kNoStack);
+  if (sum_.sites.empty()) sum_.sites.reserve(heap.sites.size());
   for (HeapSite site : heap.sites) {
     site.stack = translate(site.stack, stacks);
     if (!highest) site.amounts.peak_bytes = 0;
-    const auto [entry, added] = sites_.try_emplace(site.stack, sites_.size());
-    if (added) sum_.sites.emplace_back().stack = site.stack;
-    if (site.amounts.peak_bytes != 0) holders_.push_back(entry->second);
-    sum_.sites[entry->second] += site;
+    std::uint32_t& index = site_by_stack_[StackId{site.stack + 1}];
+    if (index == kNoStack) {
+      index = static_cast<std::uint32_t>(sum_.sites.size());
+      sum_.sites.emplace_back().stack = site.stack;
+    }
+    if (site.amounts.peak_bytes != 0) holders_.push_back(index);
+    sum_.sites[index] += site;
     sum_.total += site.amounts;
   }
 }

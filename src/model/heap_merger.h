@@ -4,7 +4,6 @@
 
 #include <array>
 #include <tuple>
-#include <utility>
 #include <vector>
 
 #include "model/heap.h"
@@ -12,11 +11,6 @@
 #include "model/stack_tree.h"
 
 namespace stint {
-
-template <typename Hash>
-Hash AbslHashValue(Hash hash, const HeapStack& stack) {  // NOLINT(readability-identifier-naming)
-  return Hash::combine(std::move(hash), stack.parent, stack.frame);
-}
 
 // Adds heaps together: those of a run's processes, of repeats, or of merged files. Associative.
 // Stacks match when their frames do. Events are not kept.
@@ -36,9 +30,9 @@ class HeapMerger {
 
   Heap sum_;
   absl::flat_hash_map<FrameKey, std::uint32_t> frames_;
-  StackTree<HeapStack> stacks_;
-  absl::flat_hash_map<StackId, std::size_t> sites_;
-  std::vector<std::size_t> holders_;  // The sites that have a share in the peak.
+  StackTree stacks_;
+  std::vector<std::uint32_t> site_by_stack_;  // Shifted by one, to make room for kNoStack.
+  std::vector<std::size_t> holders_;          // The sites that have a share in the peak.
   FindingLog findings_;
 };
 

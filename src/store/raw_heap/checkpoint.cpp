@@ -6,12 +6,11 @@
 namespace stint {
 
 template <>
-struct Schema<RawHeapStack> {
+struct Schema<RawHeapFrame> {
   static void columns(auto column) {
-    column(1, Delta{&RawHeapStack::parent});
-    column(2, &RawHeapStack::scope_name);
-    column(3, Delta{Within{&RawHeapStack::code, &raw::HeapLogFrame::owner}});
-    column(4, Within{&RawHeapStack::code, &raw::HeapLogFrame::address});
+    column(1, &RawHeapFrame::scope_name);
+    column(2, Delta{Within{&RawHeapFrame::code, &raw::HeapLogFrame::owner}});
+    column(3, Within{&RawHeapFrame::code, &raw::HeapLogFrame::address});
   }
 };
 
@@ -24,6 +23,7 @@ struct Schema<RawHeap> {
     field(4, &RawHeap::allocator);
     field(5, &RawHeap::warnings);
     field(6, &RawHeap::is_blind);
+    field(7, &RawHeap::frames);
   }
 };
 
@@ -39,8 +39,9 @@ RawHeap decode_checkpoint(std::string_view payload) {
   check_heap_summary(raw.heap);
   require(raw.heap.processes.size() == 1, "the heap is not that of one process");
   for (std::size_t index = 0; index < raw.stacks.size(); ++index) {
-    const StackId parent = raw.stacks[index].parent;
-    require(parent < index || parent == kNoStack, "a stack precedes its parent");
+    const HeapStack& stack = raw.stacks[index];
+    require(stack.frame < raw.frames.size() && (stack.parent < index || stack.parent == kNoStack),
+            "the heap's stacks do not fit together");
   }
   return raw;
 }

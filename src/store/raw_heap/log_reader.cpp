@@ -212,19 +212,27 @@ bool HeapLogReader::read_words(Lane& lane, std::span<const std::uint64_t> words,
   return is_later;
 }
 
+std::uint32_t HeapLogReader::intern(const RawHeapFrame& frame) {
+  const auto [entry, is_new] = frame_ids_.try_emplace(
+      {frame.scope_name, frame.code.owner, frame.code.address}, frames_.size());
+  if (is_new) frames_.push_back(frame);
+  return entry->second;
+}
+
 void HeapLogReader::define_stack(Lane& lane, std::uint32_t number,
                                  std::span<const raw::HeapLogFrame> frames) {
   StackId stack = kNoStack;
   std::size_t depth = 0;
   for (std::size_t index = frames.size(); index-- > 0; ++depth) {
-    RawHeapStack node{stack, 0, frames[index]};
+    RawHeapFrame frame{0, frames[index]};
     if (index > 0 && frames[index - 1].address == raw::HeapLogFrame::kScope)
-      node.scope_name = frames[--index].owner;
+      frame.scope_name = frames[--index].owner;
     // A new stack mostly differs from the last only at its inner end.
-    if (depth == lane.last_path.size()) lane.last_path.push_back(kNoStack);
-    StackId& id = lane.last_path[depth];
-    if (id == kNoStack || stacks()[id] != node) id = stacks_.intern(node);
-    stack = id;
+    if (depth == lane.last_path.size() || lane.last_path[depth].first != frame) {
+      lane.last_path.resize(depth);
+      lane.last_path.emplace_back(frame, stacks_.intern({stack, intern(frame)}));
+    }
+    stack = lane.last_path[depth].second;
   }
   if (number >= lane.stacks.size()) lane.stacks.resize(number + 1, kNoStack);
   lane.stacks[number] = stack;

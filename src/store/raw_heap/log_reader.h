@@ -1,6 +1,7 @@
 // Reads the heap log of one program image (format/heap_log.h) while it is being written.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include <array>
@@ -8,6 +9,8 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "format/heap_log.h"
@@ -59,7 +62,8 @@ class HeapLogReader {
   // For a collector that has read an ended image: frees the memory behind the log's pages.
   void discard_pages(const std::string& path) const;
 
-  const std::vector<RawHeapStack>& stacks() const { return stacks_.nodes(); }
+  const std::vector<RawHeapFrame>& frames() const { return frames_; }
+  const std::vector<HeapStack>& stacks() const { return stacks_.nodes(); }
   bool is_damaged() const { return is_damaged_; }
 
  private:
@@ -70,7 +74,8 @@ class HeapLogReader {
     std::int32_t thread = 0;
     HeapFunction last_function = HeapFunction::free;
     std::vector<StackId> stacks = {kNoStack};  // By the lane's numbers.
-    std::vector<StackId> last_path = {};       // The stack defined last, outermost first.
+    // The stack defined last, outermost first.
+    std::vector<std::pair<RawHeapFrame, StackId>> last_path = {};
   };
 
   raw::HeapLog* writable_log();
@@ -80,6 +85,7 @@ class HeapLogReader {
   bool read_words(Lane& lane, std::span<const std::uint64_t> words, raw::Ticks until);
   const std::uint64_t* read_call(Lane& lane, const std::uint64_t* next);
   void define_stack(Lane& lane, std::uint32_t number, std::span<const raw::HeapLogFrame> frames);
+  std::uint32_t intern(const RawHeapFrame& frame);
   void note_round();
   void flush();
 
@@ -94,7 +100,9 @@ class HeapLogReader {
   raw::FileOffset newest_lane_ = 0;
   std::vector<Lane> lanes_;
   absl::flat_hash_set<raw::FileOffset> pages_;
-  StackTree<RawHeapStack> stacks_;
+  std::vector<RawHeapFrame> frames_;
+  absl::flat_hash_map<std::tuple<raw::Ref, raw::Ref, std::uint64_t>, std::uint32_t> frame_ids_;
+  StackTree stacks_;
   const Sink* sink_ = nullptr;
   std::array<HeapEvent, 256> batch_;
   std::size_t batched_ = 0;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <utility>
 #include <vector>
 
 #include "format/heap_log.h"
@@ -11,25 +10,18 @@ namespace stint {
 
 class HeapSpool;
 
-// A node in the tree of an image's stacks, before they have names.
-struct RawHeapStack {
-  StackId parent = kNoStack;
+// A call or a scope, before it has a name.
+struct RawHeapFrame {
   raw::Ref scope_name = 0;  // If set, it is a scope, and `code` is where that began.
   raw::HeapLogFrame code{};
-
-  bool operator==(const RawHeapStack&) const = default;
-  template <typename Hash>
-  // NOLINTNEXTLINE(readability-identifier-naming)
-  friend Hash AbslHashValue(Hash hash, const RawHeapStack& stack) {
-    return Hash::combine(std::move(hash), stack.parent, stack.scope_name, stack.code.owner,
-                         stack.code.address);
-  }
+  bool operator==(const RawHeapFrame&) const = default;
 };
 
 // One image's heap before its stacks have names.
 struct RawHeap {
-  Heap heap;  // It has one process and no frames, and refers to the stacks below.
-  std::vector<RawHeapStack> stacks;
+  Heap heap;  // It has one process, and refers to the frames and stacks below.
+  std::vector<RawHeapFrame> frames;
+  std::vector<HeapStack> stacks;
   raw::Ref allocator = 0;
   const HeapSpool* events = nullptr;
   std::vector<Warning> warnings;

@@ -166,8 +166,12 @@ void RawHeaps::save_checkpoints(raw::Ticks time) try {
 }
 
 RawHeap RawHeaps::current_heap(Image& image) {
-  RawHeap raw{
-      image.builder->heap(), image.reader->stacks(), image.reader->log()->allocator, nullptr, {}};
+  RawHeap raw{image.builder->heap(),
+              image.reader->frames(),
+              image.reader->stacks(),
+              image.reader->log()->allocator,
+              nullptr,
+              {}};
   raw.is_blind = image.reader->log()->malloc_is_hidden != 0;
   warn_of_log(*image.reader->log(), raw.warnings);
   add_warning(raw.warnings, "damaged_file", image.reader->is_damaged() ? 1 : 0,

@@ -33,14 +33,20 @@ class RecordedHeap::StackNames {
       : owner_(owner), image_(image), modules_(owner.files_.of(image)), heap_(heap) {}
 
   // Returns the named stack for each raw one.
-  std::vector<StackId> name(const std::vector<RawHeapStack>& stacks) && {
+  std::vector<StackId> name(const RawHeap& source) && {
+    std::vector<Frames> calls(source.frames.size());
+    std::ranges::transform(source.frames, calls.begin(),
+                           [&](const RawHeapFrame& frame) { return frames_at(frame.code); });
     std::vector<Named> named;
     std::vector<StackId> table;
-    named.reserve(stacks.size());
-    table.reserve(stacks.size());
-    for (const RawHeapStack& stack : stacks) {
+    named.reserve(source.stacks.size());
+    table.reserve(source.stacks.size());
+    heap_.stacks.reserve(source.stacks.size());
+    for (const HeapStack& stack : source.stacks) {
       const Named outer = stack.parent == kNoStack ? Named{} : named[stack.parent];
-      named.push_back(stack.scope_name != 0 ? name_scope(outer, stack) : name_call(outer, stack));
+      const auto scope = source.frames[stack.frame].scope_name;
+      const Frames& call = calls[stack.frame];
+      named.push_back(scope != 0 ? name_scope(outer, scope, *call.call) : name_call(outer, call));
       table.push_back(named.back().stack);
     }
     return table;
@@ -66,14 +72,12 @@ class RecordedHeap::StackNames {
   };
 
   Frames frames_at(raw::HeapLogFrame code) {
-    const auto [entry, is_new] = frames_.try_emplace({code.owner, code.address});
-    if (!is_new) return entry->second;
     const auto module = modules_.find(code.owner);
     const Call& call =
         owner_.call_at(module != modules_.end() ? module->second : nullptr, code.address);
-    entry->second = {&call, static_cast<std::uint32_t>(heap_.frames.size())};
+    const Frames frames{&call, static_cast<std::uint32_t>(heap_.frames.size())};
     heap_.frames.insert(heap_.frames.end(), call.frames.begin(), call.frames.end());
-    return entry->second;
+    return frames;
   }
 
   StackId extend(StackId stack, std::uint32_t first_frame, std::size_t from, std::size_t to) {
@@ -91,10 +95,10 @@ class RecordedHeap::StackNames {
            call.frames.front().module.find("/ld-linux") != std::string::npos;
   }
 
-  Named name_call(const Named& outer, const RawHeapStack& stack) {
-    Named named{.base = outer.stack, .frames = frames_at(stack.code), .stage = Stage::running};
+  Named name_call(const Named& outer, const Frames& frames) {
+    Named named{.base = outer.stack, .frames = frames, .stage = Stage::running};
     const Call& call = *named.frames.call;
-    if (outer.stage == Stage::nothing && stack.code.address != raw::HeapLogFrame::kCut) {
+    if (outer.stage == Stage::nothing && call.frames.front().kind != HeapFrame::Kind::cut) {
       named.stage = Stage::entry_point;
     } else if ((outer.stage != Stage::running && call.is_system) || is_loader_start(outer, call)) {
       named.stage = Stage::starting;
@@ -109,19 +113,19 @@ class RecordedHeap::StackNames {
   }
 
   // A scope goes inside the inlined functions that it began in, and outside the rest.
-  Named name_scope(Named named, const RawHeapStack& stack) {
+  Named name_scope(Named named, raw::Ref scope_name, const Call& beginning) {
     const Frames frames = named.frames;
-    const std::vector<HeapFrame>& begun = frames_at(stack.code).call->frames;
+    const std::vector<HeapFrame>& begun = beginning.frames;
     std::size_t shared = std::min<std::size_t>(1, frames.count());
     while (shared < std::min(frames.count(), begun.size()) &&
            frames.call->frames[shared].function == begun[shared].function)
       ++shared;
     shared = std::max(shared, named.placed);
 
-    const auto [scope, is_new] = scopes_.try_emplace(stack.scope_name, heap_.frames.size());
+    const auto [scope, is_new] = scopes_.try_emplace(scope_name, heap_.frames.size());
     if (is_new) {
       heap_.frames.push_back(
-          {std::string(image_.text(stack.scope_name)), "", "", 0, HeapFrame::Kind::scope});
+          {std::string(image_.text(scope_name)), "", "", 0, HeapFrame::Kind::scope});
     }
     named.base =
         extend(extend(named.base, frames.first, named.placed, shared), scope->second, 0, 1);
@@ -135,7 +139,6 @@ class RecordedHeap::StackNames {
   const RawImage& image_;
   absl::flat_hash_map<raw::Ref, CodeFile*> modules_;
   Heap& heap_;
-  absl::flat_hash_map<std::pair<raw::Ref, std::uint64_t>, Frames> frames_;
   absl::flat_hash_map<raw::Ref, std::uint32_t> scopes_;
 };
 
@@ -176,7 +179,7 @@ const RecordedHeap::Call& RecordedHeap::call_at(CodeFile* file, std::uint64_t ad
 
 void RecordedHeap::add(const RawImage& image, RawHeap raw) {
   Heap& heap = raw.heap;
-  std::vector<StackId> stacks = StackNames(*this, image, heap).name(raw.stacks);
+  std::vector<StackId> stacks = StackNames(*this, image, heap).name(raw);
   for (HeapSite& site : heap.sites) site.stack = translate(site.stack, stacks);
   for (HeapFinding& finding : heap.findings) {
     for (StackId* stack : stacks_of(finding)) *stack = translate(*stack, stacks);
