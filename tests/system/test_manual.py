@@ -43,3 +43,25 @@ def test_links_lead_somewhere():
     for page in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+@pytest.mark.parametrize("command", ["run", "report", "heap", "diff"])
+def test_a_manual_page_has_every_option_of_the_help(stint, command):
+    page = stint.path.parents[1] / f"share/man/man1/stint-{command}.1"
+    shown = subprocess.check_output(["mandoc", "-Tascii", "-Werror", page], text=True)
+    without_bold = re.sub(".\b", "", shown)
+    options = set(re.findall(r"--[a-z-]+", stint(command, "--help").stdout))
+    assert len(options) > 5 and options <= set(re.findall(r"--[a-z-]+", without_bold))
+
+
+@pytest.mark.parametrize(
+    "words, offered",
+    [("he", "heap"), ("report --tr", "--tree"), ("diff --format m", "markdown")],
+)
+def test_completion(stint, words, offered):
+    completion = stint.path.parents[1] / "share/bash-completion/completions/stint"
+    script = """source "$0"; COMP_WORDS=(stint "$@"); COMP_CWORD=$#
+        _stint stint "${!#}"; echo "${COMPREPLY[*]}"
+    """
+    command = ["bash", "-c", script, completion, *words.split()]
+    assert subprocess.check_output(command, text=True) == offered + "\n"
