@@ -1,12 +1,14 @@
 #include "store/raw_names.h"
 
 #include <absl/strings/escaping.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <numeric>
 
 #include "model/libraries.h"
+#include "symbols/file_search.h"
 
 namespace stint {
 namespace {
@@ -17,9 +19,7 @@ bool has_no_file(const CodeFile* file) {
 }
 
 bool is_system_library(const std::string& path) {
-  const std::string name = std::filesystem::path(path).filename();
-  return std::ranges::any_of(std::array{"libc.so", "ld-linux", "libstdc++.so", "libc++.so"},
-                             [&](const char* prefix) { return name.starts_with(prefix); });
+  return starts_with_any(file_name(path), {"libc.so", "ld-linux", "libstdc++.so", "libc++.so"});
 }
 
 // These lead to main or to a thread's routine. In a static program no library's name gives them
@@ -102,6 +102,7 @@ NamedFrame FunctionNames::function(CodeFile* file, std::uint64_t address) {
   const bool spins = is_wait_loop(function, *file, address);
   const bool is_system = file->is_system || is_start_up_code(function.name);
   const FunctionId id = intern(file, symbol.identity, std::move(function));
+  if (!symbol.named) unnamed_.try_emplace(id, file);
   if (spins) wait_loops_.insert(id);
   return entry->second = {id, symbol.part != Symbol::Part::whole, is_system};
 }
@@ -127,7 +128,7 @@ void FunctionNames::add_line_samples(CodeFile* file, std::uint64_t address, std:
   entry->second += samples;
 }
 
-void FunctionNames::finish() {
+void FunctionNames::add_lines() {
   absl::flat_hash_map<std::pair<FunctionId, std::string>, std::size_t> rows;
   for (const Address& sampled : sampled_addresses_) {
     const auto [file, address] = sampled;
@@ -142,6 +143,40 @@ void FunctionNames::finish() {
     if (is_new) profile_.lines.push_back(std::move(line));
     profile_.lines[row->second].samples += samples_[sampled];
   }
+}
+
+// The system's own files are nearly all stripped, so they count only where they take much time.
+void FunctionNames::warn_of_stripped_files() {
+  constexpr Cost kFewSamplesNs = 40'000'000;
+  absl::flat_hash_map<const CodeFile*, Cost> unnamed_time;
+  for (const auto& [id, file] : unnamed_) unnamed_time.try_emplace(file);
+  Cost all_time = 0;
+  for (const Thread& thread : profile_.threads) {
+    for (const Node& node : thread.nodes) {
+      const Cost running = node.self - std::reduce(node.waiting.begin(), node.waiting.end());
+      all_time += running;
+      const auto unnamed = unnamed_.find(node.function);
+      if (unnamed != unnamed_.end()) unnamed_time[unnamed->second] += running;
+    }
+  }
+  std::vector<std::string_view> paths;
+  for (const CodeFile* file : used_files_) {
+    const auto time = unnamed_time.find(file);
+    if (time == unnamed_time.end() || !file->symbols.is_stripped()) continue;
+    const bool takes_much_time = time->second > std::max(kFewSamplesNs, all_time / 4);
+    if (file->has_hooks || !is_installed(file->file.path) || takes_much_time) {
+      paths.push_back(file->file.path);
+    }
+  }
+  add_warning(profile_.warnings, "names_missing", paths.size(),
+              fmt::format("Names are missing for {}, stripped of symbols; add them with: stint "
+                          "resolve RECORDING --symbols UNSTRIPPED_OR_DEBUG_FILE -o OUT",
+                          fmt::join(paths, ", ")));
+}
+
+void FunctionNames::finish() {
+  add_lines();
+  warn_of_stripped_files();
   for (const auto& [key, function] : by_identity_) {
     if (key.first != nullptr && key.first->is_unpatched)
       profile_.functions[function].counted = false;

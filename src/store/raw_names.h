@@ -85,11 +85,14 @@ class FunctionNames {
   using Address = std::pair<CodeFile*, std::uint64_t>;
 
   FunctionId intern(CodeFile* file, const std::string& identity, Function function);
+  void add_lines();
+  void warn_of_stripped_files();
 
   Profile& profile_;
   absl::flat_hash_map<Address, NamedFrame> by_address_;
   absl::flat_hash_map<std::pair<CodeFile*, std::string>, FunctionId> by_identity_;
   std::vector<CodeFile*> used_files_;
+  absl::flat_hash_map<FunctionId, const CodeFile*> unnamed_;
   std::set<FunctionId> wait_loops_;
   std::vector<Address> sampled_addresses_;
   absl::flat_hash_map<Address, std::uint64_t> samples_;

@@ -49,8 +49,11 @@ class Symbolizer::Tables {
 
   bool lines_are_costly() const {
     const ElfFile::Section* info = debug_file_ ? debug_file_->section(".debug_info") : nullptr;
-    return info != nullptr && (info->header.sh_flags & SHF_COMPRESSED) != 0 &&
-           (path_.starts_with("/lib") || path_.starts_with("/usr/lib"));
+    return info != nullptr && (info->header.sh_flags & SHF_COMPRESSED) != 0 && is_installed(path_);
+  }
+
+  bool is_stripped() const {
+    return binary_ && !debug_file_ && binary_->section(".symtab") == nullptr;
   }
 
   std::optional<Warning> problem() const {
@@ -155,6 +158,8 @@ std::string_view Symbolizer::code_at(std::uint64_t address) const {
 }
 
 bool Symbolizer::lines_are_costly() { return tables_->lines_are_costly(); }
+
+bool Symbolizer::is_stripped() const { return tables_->is_stripped(); }
 
 std::optional<Warning> Symbolizer::problem() const { return tables_->problem(); }
 

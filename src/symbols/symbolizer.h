@@ -52,6 +52,8 @@ class Symbolizer {
   // Whether it is a system library with a compressed debug file, which the first file or line
   // would have to inflate.
   bool lines_are_costly();
+  // Whether the file has lost its symbol table, and no debug file was found for it.
+  bool is_stripped() const;
   // Set if the file is missing or is another build, and no copy of the right one was found.
   std::optional<Warning> problem() const;
 
