@@ -1,7 +1,8 @@
 # What other projects build against: the CMake package and the pkg-config file.
 include(CMakePackageConfigHelpers)
 
-# These builds cannot ask `stint cc`, which may be absent. A test holds both to the same code.
+# The flags for sleds, here and in `stint cc`. Both compilers place these hooks after inlining.
+# -fprofile is -pg without gmon.out; through -Xclang the driver does not link XRay's own runtime.
 set(gcc_hooks "-fprofile -mfentry -minstrument-return=call")
 set(clang_hooks "-Xclang -fxray-instrument -Xclang -fxray-instruction-threshold=1 -falign-functions=16")
 

@@ -1,4 +1,4 @@
-add_executable(stint_assembler main.cpp sleds.cpp)
+add_executable(stint_assembler main.cpp real_assembler.cpp sleds.cpp)
 target_include_directories(stint_assembler PRIVATE ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(stint_assembler PROPERTIES
   OUTPUT_NAME as

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "assembler/real_assembler.h"
 #include "assembler/sleds.h"
 
 namespace {
@@ -36,11 +37,12 @@ bool rewrite_input(std::vector<const char*>& words) {
 
 int main(int argc, char** argv) {
   std::vector<const char*> words(argv, argv + argc);
-  words.front() = "as";
+  const std::string assembler = stint::real_assembler();
+  words.front() = assembler.c_str();
   const bool only_asks = argc == 2 && words.back()[0] == '-';  // Such as --version.
   if (only_asks || rewrite_input(words)) {
     words.push_back(nullptr);
-    execvp("as", const_cast<char**>(words.data()));
+    execvp(words.front(), const_cast<char**>(words.data()));
   }
   std::perror("stint: cannot run the assembler");
   return 1;

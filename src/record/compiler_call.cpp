@@ -1,5 +1,6 @@
 #include "record/compiler_call.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -50,13 +51,12 @@ Words with_response_files_read(const Words& command) {
 // The name tells without running anything; `cc`, `mpicc` and the like have to be asked.
 CompilerCall::Family family_of(const std::string& compiler) {
   const std::string name = std::filesystem::path(compiler).filename();
-  const auto has = [](std::string_view text, std::string_view part) {
-    return text.find(part) != std::string_view::npos;
-  };
-  if (has(name, "clang")) return CompilerCall::Family::clang;
-  if (has(name, "gcc") || has(name, "g++")) return CompilerCall::Family::gcc;
-  return has(output_of({compiler, "--version"}), "clang") ? CompilerCall::Family::clang
-                                                          : CompilerCall::Family::gcc;
+  if (absl::StrContains(name, "clang")) return CompilerCall::Family::clang;
+  if (absl::StrContains(name, "gcc") || absl::StrContains(name, "g++")) {
+    return CompilerCall::Family::gcc;
+  }
+  const bool is_clang = absl::StrContains(output_of({compiler, "--version"}), "clang");
+  return is_clang ? CompilerCall::Family::clang : CompilerCall::Family::gcc;
 }
 
 struct Arguments {
@@ -114,49 +114,50 @@ CompilerCall::Link link_of(const Arguments& arguments) {
                                                                   : Link::executable;
 }
 
-bool collects_with_gnu_ld(const std::string& compiler, const Arguments& arguments) {
-  const auto names_script = [](const std::string& option) {
-    return option.starts_with("-T") || option.starts_with("--script");
-  };
-  if (!has_any(arguments.linker_options, {"--gc-sections", "-gc-sections"}) ||
-      std::ranges::any_of(arguments.options, names_script) ||
-      std::ranges::any_of(arguments.linker_options, names_script)) {
-    return false;
+CompilerCall::Collector collector_of(const std::string& compiler, const Arguments& arguments) {
+  using Collector = CompilerCall::Collector;
+  if (link_of(arguments) == CompilerCall::Link::none ||
+      !has_any(arguments.linker_options, {"--gc-sections", "-gc-sections"})) {
+    return Collector::none;
   }
   Words question = {compiler, "-Wl,--version"};
   std::ranges::copy_if(arguments.options, std::back_inserter(question), [](const auto& option) {
     return option.starts_with("-fuse-ld=") || option.starts_with("--ld-path=") ||
            (option.starts_with("-B") && option != "-B");
   });
-  return output_of(question).starts_with("GNU ld");
+  const std::string version = output_of(question);
+  if (version.starts_with("GNU ld")) return Collector::bfd;
+  return absl::StrContains(version, "LLD") ? Collector::lld : Collector::gold_or_mold;
 }
 
-std::string dependency_file_in(const Words& linker_options) {
-  constexpr std::string_view kOption = "--dependency-file=";
-  for (const std::string& option : linker_options) {
-    if (option.starts_with(kOption)) return option.substr(kOption.size());
-  }
-  return {};
+// Of the last such option, which is the one that counts. Empty if there is none.
+std::string_view value_of(std::string_view prefix, const Words& options) {
+  const auto last = std::find_if(options.rbegin(), options.rend(),
+                                 [&](const auto& option) { return option.starts_with(prefix); });
+  return last != options.rend() ? std::string_view(*last).substr(prefix.size()) : "";
+}
+
+// What may stand before the compiler, as in `env LC_ALL=C ccache gcc`.
+bool is_launcher(const std::string& word) {
+  const std::size_t sign = word.find_first_of("=/");
+  return (sign != std::string::npos && word[sign] == '=') ||
+         is_one_of(std::filesystem::path(word).filename().string(),
+                   {"ccache", "sccache", "buildcache", "distcc", "icecc", "env"});
 }
 
 }  // namespace
 
 CompilerCall classify_compiler_call(const Words& command) {
   const Words words = with_response_files_read(command);
-  auto compiler = words.begin();
-  while (compiler + 1 != words.end() &&
-         is_one_of(std::filesystem::path(*compiler).filename().string(),
-                   {"ccache", "sccache", "distcc", "icecc"})) {
-    ++compiler;
-  }
+  const auto compiler = std::find_if_not(words.begin(), words.end() - 1, is_launcher);
   const Arguments arguments = sort_arguments(compiler + 1, words.end());
-  const CompilerCall::Link link = link_of(arguments);
+  const std::string_view entry_room = value_of("-fpatchable-function-entry=", arguments.options);
   return {.family = family_of(*compiler),
-          .link = link,
+          .link = link_of(arguments),
+          .collector = collector_of(*compiler, arguments),
           .is_32_bit = has_any(arguments.options, {"-m16", "-m32", "-mx32"}),
-          .collects_with_gnu_ld =
-              link != CompilerCall::Link::none && collects_with_gnu_ld(*compiler, arguments),
-          .dependency_file = dependency_file_in(arguments.linker_options)};
+          .has_patchable_entries = !entry_room.empty() && !entry_room.starts_with('0'),
+          .dependency_file = std::string(value_of("--dependency-file=", arguments.linker_options))};
 }
 
 }  // namespace stint

@@ -10,12 +10,15 @@ namespace stint {
 struct CompilerCall {
   enum class Family : std::uint8_t { gcc, clang };
   enum class Link : std::uint8_t { none, shared_library, executable, static_executable };
+  // Who drops unused sections. Linkers differ in how they treat the tables of sleds.
+  enum class Collector : std::uint8_t { none, bfd, lld, gold_or_mold };
 
   Family family = Family::gcc;
   Link link = Link::none;
+  Collector collector = Collector::none;
   bool is_32_bit = false;
-  bool collects_with_gnu_ld = false;  // --gc-sections, with GNU ld and its own script.
-  std::string dependency_file;        // Where the linker lists its inputs; empty if nowhere.
+  bool has_patchable_entries = false;  // The user's own -fpatchable-function-entry.
+  std::string dependency_file;         // Where the linker lists its inputs; empty if nowhere.
 };
 
 CompilerCall classify_compiler_call(const Words& command);

@@ -1,11 +1,13 @@
 #include "record/compiler_flags.h"
 
+#include <absl/strings/str_split.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "format/stub_abi.h"
+#include "model/libraries.h"
 #include "record/compiler_call.h"
 #include "record/installation.h"
 #include "support/error.h"
@@ -20,23 +22,29 @@ void add(Words& command, const Words& flags) {
   command.insert(std::ranges::find(command, "--"), flags.begin(), flags.end());
 }
 
-// Both compilers place these hooks after inlining.
-Words sled_flags(CompilerCall::Family family) {
-  if (family == CompilerCall::Family::gcc) {
-    // -fprofile is -pg without gmon.out. With -B, gcc finds the assembler that makes the sleds.
-    return {"-fprofile", "-mfentry", "-minstrument-return=call",
-            "-B" + installed("lib/stint/gcc/").string()};
-  }
-  // Through -Xclang the driver does not link XRay's own runtime.
-  return {"-Xclang", "-fxray-instrument", "-Xclang", "-fxray-instruction-threshold=1",
-          "-falign-functions=16"};
+// For a search path or a linker script, which must come before those of the user.
+void add_first(Words& command, const Words& flags) {
+  const auto is_rival = [](const std::string& word) {
+    return word == "--" || starts_with_any(word, {"-B", "-T", "-Wl,", "-Xlinker", "@"});
+  };
+  command.insert(std::ranges::find_if(command, is_rival), flags.begin(), flags.end());
 }
 
-Words hook_flags(CompilerCall::Family family, Hooks hooks) {
-  if (hooks == Hooks::none) return {};
-  if (hooks == Hooks::sleds) return sled_flags(family);
-  return {family == CompilerCall::Family::gcc ? "-finstrument-functions"
-                                              : "-finstrument-functions-after-inlining"};
+// cmake/Exports.cmake has the flags for sleds, which other builds need as well.
+void add_hooks(Words& command, const CompilerCall& call, Hooks hooks) {
+  if (hooks == Hooks::none) return;
+  if (call.family == CompilerCall::Family::clang) {
+    // clang puts the user's patchable entry where the sled would be.
+    const bool has_sleds = hooks == Hooks::sleds && !call.has_patchable_entries;
+    add(command, absl::StrSplit(
+                     has_sleds ? STINT_CLANG_HOOKS : "-finstrument-functions-after-inlining", ' '));
+  } else if (hooks == Hooks::sleds) {
+    add(command, absl::StrSplit(STINT_GCC_HOOKS, ' '));
+    // Here gcc finds the assembler that makes the sleds.
+    add_first(command, {"-B" + installed("lib/stint/gcc/").string()});
+  } else {
+    add(command, {"-finstrument-functions"});
+  }
 }
 
 // A copy of start.o that knows where this command lies.
@@ -77,8 +85,19 @@ Words link_flags(const CompilerCall& call) {
   }
   // After the static runtime, whose wrapper of execve must be ready when this starts.
   if (call.link != Link::shared_library) add(flags, {"-Xlinker", start_object(call)});
-  if (call.collects_with_gnu_ld) add(flags, {"-T", installed("lib/stint/sled_tables.ld")});
   return flags;
+}
+
+// Only a link that fails is told: configure scripts take any message for a refusal.
+Words with_advice_on_failure(const Words& command) {
+  constexpr const char* kAdvice =
+      "stint: gold and mold keep hooked functions that --gc-sections would drop. If an undefined "
+      "symbol above is used only by such a function, link with -fuse-ld=bfd or -fuse-ld=lld.";
+  Words wrapped = {"/bin/sh", "-c",
+                   fmt::format(R"("$@" || {{ status=$?; echo '{}' >&2; exit $status; }})", kAdvice),
+                   "stint"};
+  wrapped.insert(wrapped.end(), command.begin(), command.end());
+  return wrapped;
 }
 
 }  // namespace
@@ -89,10 +108,14 @@ Words with_stint_flags(Words command, Hooks hooks) {
   const bool is_clang = call.family == CompilerCall::Family::clang;
   if (is_clang) add(command, {"--start-no-unused-arguments"});
   add(command, {"-idirafter", installed("include")});
-  add(command, hook_flags(call.family, hooks));
+  add_hooks(command, call, hooks);
   add(command, link_flags(call));
   if (is_clang) add(command, {"--end-no-unused-arguments"});
-  return command;
+  if (call.collector == CompilerCall::Collector::bfd) {
+    add_first(command, {"-Xlinker", "--script=" + installed("lib/stint/sled_tables.ld").string()});
+  }
+  const bool keeps_unused = call.collector == CompilerCall::Collector::gold_or_mold;
+  return keeps_unused ? with_advice_on_failure(command) : command;
 }
 
 }  // namespace stint

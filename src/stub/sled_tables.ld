@@ -1,5 +1,5 @@
 /* For GNU ld with --gc-sections. Left to define these symbols itself, it would keep every row of
- * the tables, and through them every function. */
+ * the tables, and through them every function. It goes before any script of the user's. */
 SECTIONS {
   stint_sleds : {
     HIDDEN(__start_stint_sleds = .);
@@ -11,4 +11,4 @@ SECTIONS {
     *(xray_instr_map)
     HIDDEN(__stop_xray_instr_map = .);
   }
-} INSERT AFTER .rodata;
+} INSERT AFTER .text;

@@ -95,9 +95,13 @@ def test_find_package(stint, tmp_path, compiler, flags):
     assert recorded_calls(stint, "./scopes") == SCOPES
     assert recorded_calls(stint, "./functions") == FUNCTIONS
 
+    run("cmake", "--build", tmp_path, "--target", "static", "collected")
+    assert recorded_calls(stint, "./static") == recorded_calls(stint, "./collected") == FUNCTIONS
+
     path = f"{stint.path.parent}:{os.environ['PATH']}"
-    run("./functions", cwd=tmp_path, env={"PATH": path, "STINT_OUTPUT": "alone.stint"})
-    assert counted(stint.json("report", "alone.stint")) == FUNCTIONS
+    for program in ("functions", "static"):
+        run(f"./{program}", cwd=tmp_path, env={"PATH": path, "STINT_OUTPUT": f"{program}.stint"})
+        assert counted(stint.json("report", f"{program}.stint")) == FUNCTIONS
 
 
 def test_fetch_content_needs_only_a_compiler(stint, tmp_path):
@@ -131,8 +135,13 @@ def test_pkg_config_gives_the_code_that_stint_cc_does(stint, tmp_path, compiler)
     command = [compiler, "-O2", *flags("--cflags")]
     run(*command, *SOURCES, *flags("--libs"), "-o", tmp_path / "scopes")
     assert recorded_calls(stint, "./scopes") == SCOPES
-    run(*command, *hooks, *SOURCES, *flags("--libs"), "-o", tmp_path / "functions")
-    assert recorded_calls(stint, "./functions") == FUNCTIONS
+    for extra in (
+        [],
+        ["-static", *flags("--variable=static")],
+        ["-ffunction-sections", CONSUMER / "unused.c", *flags("--variable=bfd_gc_sections")],
+    ):
+        run(*command, *hooks, *SOURCES, *extra, *flags("--libs"), "-o", tmp_path / "functions")
+        assert recorded_calls(stint, "./functions") == FUNCTIONS
 
     run(*command, *hooks, "-c", SOURCES[0], "-o", tmp_path / "theirs.o")
     stint("cc", compiler, "-O2", "-c", SOURCES[0], "-o", "ours.o")

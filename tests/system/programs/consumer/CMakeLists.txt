@@ -15,3 +15,11 @@ foreach(kind scopes functions)
   add_executable(${kind} main.c)
   target_link_libraries(${kind} PRIVATE ${kind}_library stint::${kind})
 endforeach()
+
+add_executable(static main.c library.c)
+target_link_options(static PRIVATE -static)
+target_link_libraries(static PRIVATE stint::functions stint::static)
+
+add_executable(collected main.c library.c unused.c)
+target_compile_options(collected PRIVATE -ffunction-sections)
+target_link_libraries(collected PRIVATE stint::functions stint::bfd_gc_sections)
