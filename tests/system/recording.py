@@ -1,15 +1,22 @@
 """Builds the programs in programs/ with real compilers, records them and reads the result."""
 
 import fcntl
+import functools
 import hashlib
 import os
+import re
+import shlex
 import subprocess
+import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 PROGRAMS = Path(__file__).parent / "programs"
 MS = 1_000_000
+HOT_CALLS = 200_000  # As in probe.h.
+SHARED = ["-shared", "-fPIC"]
 
 # Every compiler, level and kind of hook. A build is written as COMPILER FLAG...
 BUILDS = [
@@ -26,6 +33,29 @@ each_build = pytest.mark.parametrize("build", BUILDS)
 each_compiler = pytest.mark.parametrize("build", OPTIMISED)
 MODES = {"default": [], **{name: [f"--{name}"] for name in ("time-all", "heap", "timeline")}}
 each_mode = pytest.mark.parametrize("mode", MODES.values(), ids=MODES.keys())
+
+
+def _builds_and_modes(builds, modes):
+    """Every build in the first mode, and the optimised ones in the others too."""
+    first, *others = modes
+    cases = [pytest.param(build, modes[first], id=f"{build}-{first}") for build in builds]
+    cases += [
+        pytest.param(build, modes[name], id=f"{build}-{name}", marks=pytest.mark.unsanitized)
+        for build in OPTIMISED
+        for name in others
+    ]
+    return pytest.mark.parametrize("build, mode", cases)
+
+
+each_build_and_mode = _builds_and_modes(BUILDS, MODES)
+each_compiler_and_mode = _builds_and_modes(OPTIMISED, MODES)
+each_compiler_and_heap_mode = _builds_and_modes(
+    OPTIMISED,
+    {
+        "+".join(["heap", *names]): ["--heap", *(f"--{name}" for name in names)]
+        for names in ([], ["timeline"], ["time-all"], ["timeline", "time-all"])
+    },
+)
 
 
 class Builder:
@@ -69,6 +99,29 @@ def bare(name):
     return name.replace("(anonymous namespace)::", "").split("(")[0]
 
 
+def timed_calls(report):
+    calls = Counter()
+    for row in report["functions"]:
+        calls[row["name"]] += row["timed_calls"] or 0
+    return +calls
+
+
+def check_nesting(replay):
+    for lane in re.split(r"(?m)^thread .*$", replay):
+        events = re.findall(
+            r"(?m)^ *(\d+) +(begin|end) +(.*?)(?: \[.*\])?(?: \(\d+ ns.*\))?$", lane
+        )
+        moments = [int(moment) for moment, _, _ in events]
+        assert moments == sorted(moments)
+        stack = []
+        for _, kind, name in events:
+            if kind == "begin":
+                stack.append(name)
+            else:
+                assert stack.pop() == name
+        assert not stack
+
+
 class Recording:
     """One run of a program under stint."""
 
@@ -109,9 +162,45 @@ class Recording:
         below = [node for path, node in self.paths().items() if name in path.split("/")]
         return sum(node["self"] - node["waiting"] for node in below)
 
-    def check_sound(self):
+    def open_paths(self):
+        return {path for path, node in self.paths().items() if node["open_calls"]}
+
+    @functools.cached_property
+    def heap(self):
+        return self.stint.json("heap", self.path)
+
+    def check_sound(self, mode=(), findings=()):
         rows = [row for row in self.report["functions"] if row["self"] is not None]
         assert all(0 <= row["self"] <= row["total"] for row in rows)
+        if "--heap" in mode and "heap_not_recorded" not in self.warnings:
+            assert [finding["kind"] for finding in self.heap["findings"]] == list(findings)
+        if "--timeline" in mode:
+            self._check_events_agree()
+
+    def _check_events_agree(self):
+        """Summing the events must give the timed calls, unless their loss is declared."""
+        summed = self.stint.json("report", self.path, "--from", "0s")
+        kinds = {warning["kind"] for warning in summed["warnings"]}
+        assert not kinds & {"damaged_events", "damaged_chunk", "cut_file"}
+        expected, found = timed_calls(self.report), timed_calls(summed)
+        if kinds & {"lost_events", "earlier_events_gone", "partly_recorded"}:
+            assert found.total() <= expected.total() + len(expected)
+        else:
+            # A thread's end, a full recorder or a demotion can come between a call's two events.
+            is_cut = bool({"unclosed_frame", "out_of_space"} & set(self.warnings))
+            demoted = {
+                row["name"] for row in self.report["functions"] if row["timing"] != "measured"
+            }
+            threads = sum(thread["thread_count"] for thread in self.report["threads"])
+            for name in {*expected, *found}:
+                slack = threads if is_cut or name in demoted else 0
+                assert abs(found[name] - expected[name]) <= slack, name
+        if found.total() < 5000:
+            check_nesting(self.stint("replay", self.path).stdout)
+
+    def check_warnings(self, *expected):
+        """Nothing else was lost or guessed."""
+        assert set(self.warnings) - {"overhead_dominates"} == set(expected)
 
     def check_counts(self):
         """Compares with the program's own `count NAME N` lines."""
@@ -121,22 +210,59 @@ class Recording:
         assert dict(zip(expected, self.calls(*expected))) == expected
 
 
-def record(stint, program, *arguments, mode=(), status=0, env=None, **options):
+_plain_runs = {}
+
+
+def run_plainly(stint, command, env):
+    """The cases of one test that differ only in stint's mode share a run."""
+    test = os.environ["PYTEST_CURRENT_TEST"].split("[")[0]
+    key = repr([test, stint.folder / command[0], command[1:], env])
+    if key not in _plain_runs:
+        options = {"cwd": stint.folder, "env": {**os.environ, **env}, "timeout": 120}
+        _plain_runs[key] = subprocess.run(command, capture_output=True, text=True, **options)
+    return _plain_runs[key]
+
+
+def record(stint, program, *arguments, mode=(), status=0, env=None, findings=(), **options):
     """Runs the program with and without stint, which must make no difference to it."""
     command = [program, *map(str, arguments)]
-    environment = {**os.environ, **(env or {})}
-    plain = subprocess.run(
-        command, capture_output=True, text=True, cwd=stint.folder, env=environment, timeout=120
-    )
+    plain = run_plainly(stint, command, env or {})
     assert (128 - plain.returncode if plain.returncode < 0 else plain.returncode) == status
-    path = stint.folder / "run.stint"
-    result = stint(
-        "run", "-q", "-o", path, *mode, "--", *command, status=status, env=environment, **options
-    )
+    options.update(status=status, env={**os.environ, **(env or {})})
+    result = stint("run", "-q", "-o", "run.stint", *mode, "--", *command, **options)
     assert without_counts(result.stdout) == without_counts(plain.stdout)
-    recording = Recording(stint, path, result)
-    recording.check_sound()
+    recording = Recording(stint, stint.folder / "run.stint", result)
+    recording.check_sound(mode, findings)
     return recording
+
+
+def run_with_mount(stint, mount, *arguments, afterwards="true"):
+    """Runs stint with these arguments where `mount` has changed the file system for it alone."""
+    namespace = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+    if subprocess.run([*namespace, "true"]).returncode != 0:
+        pytest.skip("needs a mount namespace of its own")
+    command = shlex.join(map(str, [stint.path, *arguments]))
+    script = f"{mount} && {command}; status=$?; {afterwards}; exit $status"
+    return subprocess.run(
+        [*namespace, script], cwd=stint.folder, capture_output=True, text=True, timeout=120
+    )
+
+
+def collector_of(stint):
+    """The collector of the run that was given the test's folder as STINT_TMPDIR."""
+    (session,) = stint.folder.glob("stint-*/session")
+    collector = int.from_bytes(session.read_bytes()[132:136], "little")
+    assert Path(f"/proc/{collector}/exe").resolve() == stint.path
+    return collector
+
+
+def eventually(question):
+    """Returns the first answer that is true."""
+    deadline = time.monotonic() + 60
+    while not (answer := question()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return answer
 
 
 def without_counts(output):

@@ -5,9 +5,18 @@ import shutil
 import subprocess
 
 import pytest
-from recording import MS, PROGRAMS, Recording, each_compiler, record
+from recording import (
+    HOT_CALLS,
+    MS,
+    PROGRAMS,
+    SHARED,
+    Recording,
+    each_compiler,
+    each_compiler_and_mode,
+    each_mode,
+    record,
+)
 
-HOT_CALLS = 200_000
 CALLS = PROGRAMS / "builds/calls.c"
 CONSUMER = PROGRAMS / "consumer"
 COLLECT = "-ffunction-sections -Wl,--gc-sections"
@@ -21,7 +30,7 @@ STATIC = pytest.mark.parametrize(
 def check_calls(stint, program, **options):
     run = record(stint, program, **options)
     run.check_counts()
-    assert set(run.warnings) <= {"overhead_dominates"}
+    run.check_warnings()
     return run
 
 
@@ -48,11 +57,15 @@ def shell(stint, script, **variables):
         f"gcc -O2 {COLLECT} -DNEEDS_COLLECTION -fuse-ld=lld",
         f"gcc -O2 {COLLECT} -fuse-ld=gold",
         f"gcc -O2 {COLLECT} -fuse-ld=mold",
+        "gcc -O2 -fpatchable-function-entry=7,2 -fcf-protection -B/usr/bin",
+        "gcc -O2 -fsplit-stack -fzero-call-used-regs=all -mharden-sls=all",
         "gcc -O2 -static -fuse-ld=gold",
         "gcc -O2 -static-pie -flto -fuse-ld=mold",
         "clang -O1 -no-pie -fno-pie -pipe -Werror",
         "clang -O3 -masm=intel -fcf-protection -fuse-ld=mold",
         "clang -Os -fuse-ld=gold",
+        "clang -O2 -fpatchable-function-entry=5",
+        "clang -O2 -mretpoline -fsanitize=safe-stack -fbasic-block-sections=all",
         "clang -O2 -flto",
         "clang -O2 -flto=thin -fuse-ld=lld",
         f"clang -O2 {COLLECT} -DNEEDS_COLLECTION",
@@ -65,6 +78,34 @@ def test_options_and_linkers(stint, compile_program, build):
 
 
 @each_compiler
+def test_unused_functions_are_dropped_with_the_users_linker_script(stint, build):
+    script = subprocess.check_output(["ld.bfd", "-pie", "--verbose"], text=True).split("=" * 50)[1]
+    (stint.folder / "own.ld").write_text(script)
+    flags = [*COLLECT.split(), "-DNEEDS_COLLECTION", f"-I{PROGRAMS}", "-Wl,-T,own.ld"]
+    stint("cc", *build.split(), CALLS, *flags, "-o", "app")
+    check_calls(stint, "./app")
+
+
+@each_compiler
+@pytest.mark.parametrize("linker", ["gold", "mold"])
+def test_a_linker_that_keeps_unused_functions_is_explained(stint, build, linker):
+    command = ["cc", *build.split(), *COLLECT.split(), f"-fuse-ld={linker}", f"-I{PROGRAMS}", CALLS]
+    assert stint(*command).stderr == ""
+    assert "-fuse-ld=bfd" in stint(*command, "-DNEEDS_COLLECTION", status=1).stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["-flto"]], ids=["plain", "lto"])
+def test_the_toolchains_own_assembler_is_used(stint, flags):
+    assembler = stint.folder / "it's here/as"
+    assembler.parent.mkdir()
+    assembler.write_text('#!/bin/sh\necho chosen >&2\nexec as "$@"\n')
+    assembler.chmod(0o755)
+    command = ["cc", "gcc", "-O2", *flags, "-B", assembler.parent, f"-I{PROGRAMS}", CALLS]
+    assert "chosen" in stint(*command).stderr
+    check_calls(stint, "./a.out")
+
+
+@each_compiler
 @pytest.mark.parametrize("linker", ["gold", "lld", "mold"])
 def test_folded_functions_lose_no_calls(stint, compile_program, build, linker):
     folding = ["-ffunction-sections", f"-fuse-ld={linker}", "-Wl,--icf=all"]
@@ -72,19 +113,40 @@ def test_folded_functions_lose_no_calls(stint, compile_program, build, linker):
     assert sum(run.calls("twin_a", "twin_b", "twin_a | twin_b")) == 2 * HOT_CALLS
 
 
-@each_compiler
+@each_compiler_and_mode
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])
-def test_sanitizers(stint, compile_program, build, sanitizer):
+def test_sanitizers(stint, compile_program, build, mode, sanitizer):
     flags = [f"-fsanitize={sanitizer}", "-DOWN_ASAN_OPTIONS"]
-    record(stint, compile_program("builds/calls.c", build, *flags)).check_counts()
+    run = record(stint, compile_program("builds/calls.c", build, *flags), mode=mode)
+    run.check_counts()
+    assert ("heap_not_recorded" in run.warnings) == ("--heap" in mode)
 
 
-@pytest.mark.parametrize("build", ["gcc -O2", "gcc -O2 -flto -flto-partition=max"])
-def test_passing_to_a_functions_own_part_is_no_call(stint, compile_program, build):
+@each_compiler_and_mode
+def test_a_program_without_hooks_is_told_so(stint, compile_program, build, mode):
+    run = record(stint, compile_program("heap/cases.c", build, "-w", cc=None), "simple", mode=mode)
+    if "--heap" in mode:
+        assert run["load"]["allocations"] == 3
+    else:
+        assert "stint cc" in run.warnings["not_instrumented"]["message"]
+
+
+@each_compiler_and_mode
+def test_a_static_program_without_the_runtime_is_told_so(stint, compile_program, build, mode):
+    program = compile_program("process/habits.c", build, "-static", cc=None)
+    assert "link it dynamically" in stint("run", *mode, "--", program).stderr
+
+
+@each_mode
+@pytest.mark.parametrize("build", ["gcc -O2", "gcc -O3 -flto -flto-partition=max"])
+def test_clones_count_as_their_function(stint, compile_program, build, mode):
     program = compile_program("loading/split.c", build)
-    assert b"check.part.0" in program.read_bytes()
+    clones = [b"check.part.0", b".cold", b".constprop.", b".isra."]
+    assert [clone for clone in clones if clone not in program.read_bytes()] == []
+    run = record(stint, program, mode=mode)
     # Where the head is inlined, only the calls that reach the part are made.
-    assert record(stint, program).calls("check") == [40 + 10]
+    assert run.calls("check", "scaled") == [40 + 10, 40]
+    assert not [name for name in run.rows if "." in name or "stint" in name]
 
 
 @COMPILERS
@@ -135,6 +197,18 @@ def test_configure_and_make(stint, compiler):
     check_consumer(stint, "./shared")
 
 
+@COMPILERS
+@pytest.mark.unsanitized
+def test_meson(stint, compiler):
+    (stint.folder / "meson.build").write_text(
+        "project('app', 'c', default_options: ['b_lto=true', 'werror=true'])\n"
+        f"square = shared_library('square', '{CONSUMER}/library.c')\n"
+        f"executable('app', '{CONSUMER}/main.c', link_with: square)\n"
+    )
+    shell(stint, "meson setup build; ninja -C build", CC=f"{stint.path} cc {compiler}")
+    check_consumer(stint, "build/app")
+
+
 def test_a_link_that_lists_its_inputs_stays_up_to_date(stint):
     (stint.folder / "Makefile").write_text(
         "app: ; $(CC) $(SOURCE) -c && $(CC) calls.o -o $@ -Wl,--dependency-file=app.d\n"
@@ -145,7 +219,8 @@ def test_a_link_that_lists_its_inputs_stays_up_to_date(stint):
 
 
 @COMPILERS
-def test_cmake_launchers(stint, compiler):
+@pytest.mark.parametrize("way", ["launcher", "compiler"])
+def test_cmake(stint, compiler, way):
     (stint.folder / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.21)\n"
         "project(app C)\n"
@@ -153,13 +228,14 @@ def test_cmake_launchers(stint, compiler):
         f"add_executable(app {CONSUMER}/main.c)\n"
         "target_link_libraries(app square)\n"
     )
-    shell(
-        stint,
-        """cmake -G Ninja -B build -DCMAKE_C_COMPILER_LAUNCHER="$L" -DCMAKE_C_LINKER_LAUNCHER="$L"
-           cmake --build build""",
-        CC=compiler,
-        L=f"{stint.path};cc",
-    )
+    launchers = {
+        f"CMAKE_C_{stage}_LAUNCHER": f"{stint.path};cc" for stage in ("COMPILER", "LINKER")
+    }
+    variables = {
+        "launcher": {"CC": compiler, **launchers},
+        "compiler": {"CC": f"{stint.path} cc {compiler}"},
+    }
+    shell(stint, "cmake -G Ninja -B build; cmake --build build", **variables[way])
     check_consumer(stint, "build/app")
 
 
@@ -171,7 +247,7 @@ def test_ccache_keeps_plain_and_hooked_objects_apart(stint, compiler):
            for round in miss hit; do rm calls.o; $STINT cc $CC -c "$SOURCE"; done
            ccache --print-stats | grep -Eq '^direct_cache_hit\\s1$'
            $STINT cc $CC calls.o -pthread -o app""",
-        CC=f"ccache {compiler} -O2 -I{PROGRAMS} -I{stint.path.parents[1]}/include",
+        CC=f"env LC_ALL=C ccache {compiler} -O2 -I{PROGRAMS} -I{stint.path.parents[1]}/include",
         STINT=stint.path,
         SOURCE=CALLS,
         CCACHE_DIR=stint.folder / "cache",
@@ -187,13 +263,12 @@ def test_mpi_wrappers(stint, wrapper, choice):
     check_calls(stint, "./app")
 
 
-def test_clang_links_the_standard_library_with_hooks(stint):
-    (stint.folder / "text.cpp").write_text(
-        "#include <string>\nstd::string twice(const std::string& text) { return text + text; }\n"
-    )
-    flags = ["-std=c++20", "-shared", "-fPIC", "-Wl,--no-undefined", "text.cpp"]
-    for options in ([], ["--no-patching"]):
-        assert stint("cc", *options, "clang++", *flags).stderr == ""
+@each_compiler_and_mode
+@pytest.mark.parametrize("cc", [("cc",), ("cc", "--no-patching")], ids=["sleds", "calls"])
+def test_hooks_link_with_the_standard_library(stint, compile_program, build, mode, cc):
+    library = compile_program("builds/text.cpp", build, "-O0", *SHARED, "-Wl,--no-undefined", cc=cc)
+    run = record(stint, compile_program("loading/host.c", build), library, mode=mode)
+    assert run.calls("work") == [1] and any("basic_string" in name for name in run.rows)
 
 
 def check_lifetime(run):
@@ -211,6 +286,12 @@ def test_a_static_program(stint, compile_program, build):
     environment = {**os.environ, "STINT_OUTPUT": "alone.stint"}
     subprocess.run([program], cwd=stint.folder, env=environment, check=True)
     check_lifetime(Recording(stint, "alone.stint", None))
+
+
+@each_compiler
+@pytest.mark.parametrize("mode", ["--time-all", "--timeline"])
+def test_a_static_program_in_other_modes(stint, compile_program, build, mode):
+    check_calls(stint, compile_program("builds/calls.c", build, "-static"), mode=[mode])
 
 
 def test_a_static_program_is_sampled(stint, compile_program):
@@ -231,12 +312,12 @@ def test_heap_refuses_a_static_program(stint, compile_program):
 def test_files_that_vanish_during_the_run_keep_their_names(stint, compile_program, build_id):
     flag = f"-Wl,--build-id={build_id}"
     for name in ("red", "sky"):
-        flags = ["-shared", "-fPIC", f"-DNAME={name}", flag]
+        flags = [*SHARED, f"-DNAME={name}", flag]
         shutil.copy(compile_program("loading/plugin.c", "gcc -O2", *flags), stint.folder / name)
     shutil.copy(compile_program("builds/vanishing.c"), stint.folder / "app")
     run = Recording(stint, "run.stint", stint("run", "-o", "run.stint", "./app", "./red", "./sky"))
     assert run.calls("outlives_its_file", "red_constructor", "sky_constructor") == [1, 1, 0]
-    assert set(run.warnings) <= {"overhead_dominates"}
+    run.check_warnings()
 
 
 def test_openmp_scheduling_is_not_waiting(stint, compile_program):

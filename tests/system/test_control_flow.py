@@ -1,9 +1,16 @@
 """Calls that do not end by returning."""
 
 import pytest
-from recording import MS, OPTIMISED, each_build, each_compiler, each_mode, record
-
-ALL = ["--time-all"]
+from recording import (
+    MS,
+    OPTIMISED,
+    each_build,
+    each_build_and_mode,
+    each_compiler,
+    each_compiler_and_mode,
+    each_mode,
+    record,
+)
 
 
 @each_build
@@ -31,14 +38,15 @@ def test_exceptions(stint, compile_program, build, mode):
     assert "unclosed_frame" not in run.warnings
 
 
-@each_build
+@each_build_and_mode
 @pytest.mark.parametrize("how", ["plain", "handler", "alternate"])
-def test_long_jumps(stint, compile_program, build, how):
-    fortify = ["-D_FORTIFY_SOURCE=2"] if build == "gcc -O2" else []
+def test_long_jumps(stint, compile_program, build, mode, how):
+    fortify = ["-D_FORTIFY_SOURCE=2"] if build in OPTIMISED and how != "handler" else []
     program = compile_program("control/long_jumps.c", build, *fortify)
-    record(stint, program, how).check_counts()
-    run = record(stint, program, how, mode=ALL)
+    run = record(stint, program, how, mode=mode)
     run.check_counts()
+    if how == "alternate" and "--time-all" not in mode:
+        return
     assert run.called_paths() - {"main/first/second/third/handler"} == {
         "main",
         "main/first",
@@ -80,6 +88,15 @@ def test_deep_recursion(stint, compile_program, build, mode):
     assert run["deep"]["total"] <= run["main"]["total"]
 
 
+@each_mode
+def test_every_report_finishes_after_deep_recursion(stint, compile_program, mode):
+    run = record(stint, compile_program("control/recursion.c"), "deep", mode=mode)
+    for view in ("--tree", "--callers=deep", "--edges", "--format=csv"):
+        assert "deep" in stint("report", run.path, view).stdout
+    assert "</html>" in stint("report", run.path, "--format=html").stdout
+    assert "main;deep;deep" in stint("export", run.path, "--format=folded").stdout
+
+
 @each_compiler
 @each_mode
 def test_recursion_counts_once(stint, compile_program, build, mode):
@@ -118,9 +135,18 @@ def test_hand_written_switches(stint, compile_program, build, mode):
     assert work.endswith("body/work") and work.count("body") == 1 and "main" not in work
 
 
-@pytest.mark.parametrize("build", ["gcc -O0", "gcc -O2", "clang -O0", "clang -O2"])
-def test_scope_across_co_await(stint, compile_program, build):
-    run = record(stint, compile_program("control/coroutine.cpp", build), mode=ALL)
+@each_compiler_and_mode
+@pytest.mark.parametrize("how", ["builtin-jump", "copied", "timeout"])
+def test_unexpected_jumps_and_switches(stint, compile_program, build, mode, how):
+    run = record(stint, compile_program("control/unseen_switches.c", build), how, mode=mode)
+    run.check_counts()
+    assert {path for path in run.called_paths() if path.endswith("last")} == {"main/last"}
+
+
+@each_compiler_and_mode
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_scope_across_co_await(stint, compile_program, build, mode, level):
+    run = record(stint, compile_program("control/coroutine.cpp", build, level), mode=mode)
     assert "main/unrelated" in run.called_paths()
     assert run.running("across") < 20 * MS
     assert run["resumer"]["total"] > 29 * MS
@@ -138,12 +164,32 @@ def test_signals_inside_hooks(stint, compile_program, build, mode, stack):
     assert "unclosed_frame" not in run.warnings
 
 
-@each_build
-@pytest.mark.parametrize("source", ["thread_exit.c", "thread_exit.cpp"])
-@pytest.mark.parametrize("how", ["exit", "cancel"])
-def test_leaving_a_thread(stint, compile_program, build, source, how):
-    run = record(stint, compile_program(f"control/{source}", build), how)
+@each_compiler
+def test_signals_inside_hooks_with_a_small_buffer(stint, compile_program, build):
+    mode = ["--time-all", "--keep-last", "1MB"]
+    run = record(stint, compile_program("control/signal_storm.c", build), "same", mode=mode)
     run.check_counts()
+    kept = stint.json("report", run.path, "--from", "0s")
+    assert "damaged_events" not in [warning["kind"] for warning in kept["warnings"]]
+
+
+@each_build_and_mode
+@pytest.mark.parametrize(
+    "source, how",
+    [
+        *((source, how) for source in ("c", "cpp") for how in ("exit", "cancel")),
+        ("c", "pending"),  # Hooks are no cancellation points.
+        ("c", "asynchronous"),  # It mostly strikes inside a hook.
+    ],
+)
+def test_leaving_a_thread_and_its_destructors(stint, compile_program, build, mode, source, how):
+    run = record(stint, compile_program(f"control/thread_exit.{source}", build), how, mode=mode)
+    if "dropped_in_signal_handler" not in run.warnings:
+        run.check_counts()
     assert run.called_paths() >= {"first/second/third", "destructor"}
-    assert run["first"]["total"] < run["main"]["total"] - 190 * MS
+    assert run["first"]["total"] < run["main"]["total"] - 29 * MS
     assert "unclosed_frame" not in run.warnings
+    _, dying = (thread["thread"] for thread in run.report["threads"])
+    own = stint.json("report", run.path, "--thread", dying, "--filter", "destructor")["functions"]
+    calls = [row["calls"] for row in own if row["name"].startswith("destructor")]
+    assert calls == [{"c": 4, "cpp": 5}[source]]

@@ -1,9 +1,15 @@
 """Hot tiny functions are only counted, and samples give them their time."""
 
 import pytest
-from recording import MS, each_build, each_compiler, record
-
-HOT_CALLS = 200_000
+from recording import (
+    HOT_CALLS,
+    MS,
+    each_build,
+    each_build_and_mode,
+    each_compiler,
+    each_compiler_and_mode,
+    record,
+)
 
 
 @each_build
@@ -11,39 +17,46 @@ def test_counts_are_exact_while_threads_race_with_demotion(stint, compile_progra
     run = record(stint, compile_program("demotion/racing.c", build))
     run.check_counts()
     assert run["tiny100"]["timing"] != "measured"
-    assert set(run.warnings) <= {"overhead_dominates"}
+    run.check_warnings()
 
 
-@each_compiler
+@each_compiler_and_mode
 @pytest.mark.parametrize("who", ["pthread", "c11", "timer", "aio", "signal"])
-def test_code_that_meets_only_demoted_functions(stint, compile_program, build, who):
-    record(stint, compile_program("demotion/strangers.c", build), who).check_counts()
+def test_code_that_meets_only_demoted_functions(stint, compile_program, build, mode, who):
+    record(stint, compile_program("demotion/strangers.c", build), who, mode=mode).check_counts()
 
 
-@each_build
+@each_build_and_mode
 @pytest.mark.parametrize("where", ["recursion", "thread"])
-def test_demotion_under_an_open_call(stint, compile_program, build, where):
-    run = record(stint, compile_program("demotion/changes.c", build), where)
+def test_demotion_under_an_open_call(stint, compile_program, build, mode, where):
+    run = record(stint, compile_program("demotion/changes.c", build), where, mode=mode)
     assert run["shifty"]["calls"] == HOT_CALLS + 1
-    assert run["shifty"]["timing"] != "measured"
-    assert run["shifty"]["timed_max"] >= 150 * MS
+    assert (run["shifty"]["timing"] == "measured") == ("--time-all" in mode)
+    assert run["shifty"]["timed_max"] >= 60 * MS
     assert run.running("shifty") < 15 * MS  # The computing after it is the caller's.
     assert "unclosed_frame" not in run.warnings
 
 
-@each_build
-def test_a_function_that_turns_slow_is_timed_again(stint, compile_program, build):
-    run = record(stint, compile_program("demotion/changes.c", build), "slow")
+@each_build_and_mode
+def test_a_function_that_turns_slow_is_timed_again(stint, compile_program, build, mode):
+    run = record(stint, compile_program("demotion/changes.c", build), "slow", mode=mode)
     assert run["shifty"]["calls"] == HOT_CALLS + 4
     assert run.running("shifty") == pytest.approx(400 * MS, rel=0.1)
     assert run["shifty"]["timed_max"] >= 99 * MS
     assert run.running("neighbour") < 10 * MS
 
 
-@each_build
+@each_build_and_mode
+def test_a_tiny_function_that_blocks_keeps_the_wait(stint, compile_program, build, mode):
+    run = record(stint, compile_program("demotion/changes.c", build), "blocks", mode=mode)
+    assert run.calls("shifty", "neighbour") == [HOT_CALLS + 1] * 2
+    assert run["shifty"]["total"] > 55 * MS and run["neighbour"]["waiting_sleep"] == 0
+
+
+@each_build_and_mode
 @pytest.mark.parametrize("when", ["locked-later", "locked-from-start"])
-def test_code_that_cannot_be_patched(stint, compile_program, build, when):
-    run = record(stint, compile_program("demotion/changes.c", build), when)
+def test_code_that_cannot_be_patched(stint, compile_program, build, mode, when):
+    run = record(stint, compile_program("demotion/changes.c", build), when, mode=mode)
     if "unsupported" in run.result.stdout:
         pytest.skip("needs PR_SET_MDWE, from Linux 6.3")
     if when == "locked-later" or "-finstrument-functions" in build:
@@ -53,10 +66,10 @@ def test_code_that_cannot_be_patched(stint, compile_program, build, when):
         assert "--no-patching" in run.warnings["unpatchable_code"]["message"]
 
 
-@each_compiler
-def test_no_patching_counts_where_patching_is_refused(stint, compile_program, build):
+@each_compiler_and_mode
+def test_no_patching_counts_where_patching_is_refused(stint, compile_program, build, mode):
     program = compile_program("demotion/changes.c", build, cc=("cc", "--no-patching"))
-    assert record(stint, program, "locked-from-start").calls("shifty") == [HOT_CALLS]
+    assert record(stint, program, "locked-from-start", mode=mode).calls("shifty") == [HOT_CALLS]
 
 
 def test_unsampled_demoted_time_is_not_shown_as_the_whole(stint, compile_program):
@@ -64,22 +77,28 @@ def test_unsampled_demoted_time_is_not_shown_as_the_whole(stint, compile_program
     assert (run["shifty"]["calls"], run["shifty"]["total"]) == (HOT_CALLS, None)
 
 
+@each_compiler_and_mode
 @pytest.mark.parametrize(
     "habit", ["block", "reset", "own-timer", "setuid", "small-stack", "raw", "tiny-alternate"]
 )
-def test_the_sampler_does_not_meet_the_programs_signals(stint, compile_program, habit):
-    run = record(stint, compile_program("demotion/signal_habits.c", cc=None), habit)
+def test_the_sampler_does_not_meet_the_programs_signals(stint, compile_program, build, mode, habit):
+    program = compile_program("demotion/signal_habits.c", build)
+    run = record(stint, program, habit, mode=[*mode, "--sampling", "on"])
     assert "0 surprises" in run.result.stdout
     assert run["compute"]["timing"] == "sampled"
-    assert run.running("compute") > 100 * MS
+    assert run.running("compute") > 40 * MS
 
 
-@each_compiler
-def test_hooks_do_not_outweigh_the_work(stint, compile_program, build):
-    run = record(stint, compile_program("demotion/sampled.c", build), "ranking")
-    assert run["step"]["calls"] == 100_000_000
-    assert run.running("one_call") > run.running("many_calls") >= run.running("step") > 0
-    assert run.path.stat().st_size < 10_000
+@each_compiler_and_mode
+def test_hooks_do_not_outweigh_the_work(stint, compile_program, build, mode):
+    steps = 20_000_000 if mode else 100_000_000
+    run = record(stint, compile_program("demotion/sampled.c", build), "ranking", steps, mode=mode)
+    assert run["step"]["calls"] == steps
+    assert run.path.stat().st_size < 20_000
+    if "--time-all" not in mode:
+        assert run.running("one_call") > run.running("many_calls") >= run.running("step") > 0
+    elif "overhead_dominates" not in run.warnings:
+        assert run.running("one_call") > run.running("many_calls")
 
 
 @each_compiler

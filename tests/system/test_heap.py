@@ -7,7 +7,14 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from recording import PROGRAMS, each_compiler, record
+from recording import (
+    PROGRAMS,
+    SHARED,
+    collector_of,
+    each_compiler,
+    each_compiler_and_heap_mode,
+    record,
+)
 
 LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
 ALLOCATORS = ["libjemalloc.so.2", "libmimalloc.so.2", "libtcmalloc_minimal.so.4"]
@@ -34,9 +41,8 @@ ENTRY_POINTS = {
 
 
 def heap_of(stint, program, *arguments, mode=(), **options):
-    return stint.json(
-        "heap", record(stint, program, *arguments, mode=["--heap", *mode], **options).path
-    )
+    mode = mode if "--heap" in mode else ["--heap", *mode]
+    return record(stint, program, *arguments, mode=mode, **options).heap
 
 
 def totals(heap):
@@ -54,11 +60,18 @@ def kinds(heap):
 
 @pytest.fixture
 def plain(compile_program):
-    def build(source, build="gcc -O2", *flags):
+    def build(source, build="gcc -O2", *flags, cc=None):
         sized = ["-fsized-deallocation"] if source.endswith(".cpp") else []
-        return compile_program(f"heap/{source}", build, "-w", *sized, *flags, cc=None)
+        return compile_program(f"heap/{source}", build, "-w", *sized, *flags, cc=cc)
 
     return build
+
+
+@pytest.fixture
+def subject(plain, build, mode):
+    """Builds with hooks, except for --heap alone, which needs none."""
+    cc = None if mode == ["--heap"] else ("cc",)
+    return lambda source, *flags: plain(source, build, *flags, cc=cc)
 
 
 @pytest.fixture
@@ -81,10 +94,10 @@ def test_an_unmodified_program_gets_exact_totals_and_stacks(stint, plain, build)
     assert kinds(heap) == set()
 
 
-def test_blocks_of_the_first_constructor_and_of_dlsym(stint, plain):
-    library = plain("early.c", "gcc -O2", "-shared", "-fPIC", "-fno-optimize-sibling-calls")
-    program = plain("cases.c", "gcc -O2", "-Wl,--no-as-needed", library)
-    heap = heap_of(stint, program, "simple")
+@each_compiler_and_heap_mode
+def test_blocks_of_the_first_constructor_and_of_dlsym(stint, subject, mode):
+    library = subject("early.c", *SHARED, "-fno-optimize-sibling-calls")
+    heap = heap_of(stint, subject("cases.c", "-Wl,--no-as-needed", library), "simple", mode=mode)
     assert sum_of(heap, "allocated_bytes", "start_library") == 4321
     assert sum_of(heap, "allocated_bytes", "end_library") == 5000
     assert heap["unfreed_bytes"] == 64
@@ -102,9 +115,9 @@ def check_entry_points(heap):
     assert kinds(heap) == set()
 
 
-@each_compiler
-def test_every_entry_point_counts_once(stint, plain, build):
-    heap = heap_of(stint, plain("entry_points.cpp", build))
+@each_compiler_and_heap_mode
+def test_every_entry_point_counts_once(stint, subject, mode):
+    heap = heap_of(stint, subject("entry_points.cpp"), mode=mode)
     check_entry_points(heap)
     counts = {name: calls["count"] for name, calls in heap["calls"].items()}
     assert (counts["operator new"], counts["operator delete"]) == (5, 5)
@@ -112,8 +125,9 @@ def test_every_entry_point_counts_once(stint, plain, build):
     assert (counts["realloc"], counts["posix_memalign"], counts["free"]) == (1, 1, 10)
 
 
-def test_new_handler_and_bad_alloc_still_work(stint, plain):
-    heap = heap_of(stint, plain("entry_points.cpp"), "fail")
+@each_compiler_and_heap_mode
+def test_new_handler_and_bad_alloc_still_work(stint, subject, mode):
+    heap = heap_of(stint, subject("entry_points.cpp"), "fail", mode=mode)
     check_entry_points(heap)
     assert [s["unfreed_bytes"] for s in heap["sites"] if s["allocated_bytes"] == 117] == [0]
 
@@ -121,13 +135,22 @@ def test_new_handler_and_bad_alloc_still_work(stint, plain):
 @pytest.mark.parametrize("allocator", ALLOCATORS)
 @pytest.mark.parametrize("linked", [True, False], ids=["linked", "preloaded"])
 @pytest.mark.unsanitized  # The preloaded allocator would replace that of the sanitizer in stint.
-def test_the_program_keeps_its_allocator(stint, plain, allocator, linked):
+@each_compiler_and_heap_mode
+def test_the_program_keeps_its_allocator(stint, subject, mode, allocator, linked):
     library = str(LIBRARIES / allocator)
-    program = plain("entry_points.cpp", "gcc -O2", *[library] * linked)
-    heap = heap_of(stint, program, env={} if linked else {"LD_PRELOAD": library})
+    program = subject("entry_points.cpp", *[library] * linked)
+    heap = heap_of(stint, program, mode=mode, env={} if linked else {"LD_PRELOAD": library})
     check_entry_points(heap)
     assert Path(heap["processes"][0]["allocator"]).name == allocator
     assert heap["processes"][0]["usable_bytes"] > heap["allocated_bytes"]
+
+
+@each_compiler_and_heap_mode
+def test_an_allocator_that_is_linked_statically_is_kept_and_noted(stint, subject, mode):
+    program = subject("entry_points.cpp", LIBRARIES / "libjemalloc_pic.a")
+    run = record(stint, program, mode=mode)
+    assert "as a shared library" in run.warnings["heap_not_recorded"]["message"]
+    assert stint("heap", run.path, status=2).stdout == ""
 
 
 def test_operators_of_the_program_stay_in_use(stint, plain):
@@ -142,9 +165,8 @@ def test_operators_of_the_program_stay_in_use(stint, plain):
         (["-static"], "link it dynamically"),
         (["-fsanitize=address"], "without the sanitizer"),
         (["-fsanitize=address", "-static-libasan"], "without the sanitizer"),
-        ([LIBRARIES / "libjemalloc_pic.a", "-lm"], "as a shared library"),
     ],
-    ids=["static", "sanitizer", "static-sanitizer", "static-allocator"],
+    ids=["static", "sanitizer", "static-sanitizer"],
 )
 def test_a_heap_that_cannot_be_seen_is_never_an_empty_report(stint, plain, flags, remedy):
     program = plain("cases.c", "gcc -O2", *flags)
@@ -153,22 +175,31 @@ def test_a_heap_that_cannot_be_seen_is_never_an_empty_report(stint, plain, flags
     assert stint("heap", "run.stint", status=2).stdout == ""
 
 
-def test_realloc_corners(stint, cases):
-    heap = heap_of(stint, cases, "realloc_corners")
+@each_compiler_and_heap_mode
+def test_realloc_corners(stint, subject, mode):
+    heap = heap_of(stint, subject("cases.c"), "realloc_corners", mode=mode)
     assert totals(heap) == [4, 1950, 1000, 900]
     assert heap["unfreed_blocks"] == 2
     assert [heap["calls"][name]["count"] for name in ("realloc", "calloc", "free")] == [4, 1, 1]
     assert kinds(heap) == set()
 
 
-@pytest.mark.parametrize("clock", ["auto", "monotonic"])
-def test_addresses_that_pass_between_threads_stay_in_order(stint, cases, clock):
-    mode = ["--clock-source", clock]
-    heap = heap_of(stint, cases, "reuse_across_threads", env=ONE_ARENA, mode=mode)
+def check_reuse(stint, program, mode):
+    heap = heap_of(stint, program, "reuse_across_threads", env=ONE_ARENA, mode=mode)
     assert sum_of(heap, "allocations", "churn") == 800_000
     assert sum_of(heap, "unfreed_blocks", "churn") == 0
-    assert heap["findings"] == []
-    assert heap["calls"]["realloc"]["timing"] == "estimated"
+    assert heap["calls"]["realloc"]["timing"] == (
+        "measured" if "--time-all" in mode else "estimated"
+    )
+
+
+@each_compiler_and_heap_mode
+def test_addresses_that_pass_between_threads_stay_in_order(stint, subject, mode):
+    check_reuse(stint, subject("cases.c"), mode)
+
+
+def test_addresses_stay_in_order_on_the_monotonic_clock(stint, cases):
+    check_reuse(stint, cases, ["--clock-source", "monotonic"])
 
 
 def test_the_peak_is_exact_across_threads(stint, cases):
@@ -186,8 +217,9 @@ def test_threads_that_come_and_go_free_each_others_blocks(stint, cases):
     assert all(f["stack"] and f["allocated_at"] for f in checked["findings"])
 
 
-def test_unwinding_never_hangs_or_faults(stint, plain):
-    heap = heap_of(stint, plain("unwinding.cpp"))
+@each_compiler_and_heap_mode
+def test_unwinding_never_hangs_or_faults(stint, subject, mode):
+    heap = heap_of(stint, subject("unwinding.cpp", "-fomit-frame-pointer"), mode=mode)
 
     def site(name):
         return next(site for site in heap["sites"] if name in site["stack"])
@@ -196,7 +228,6 @@ def test_unwinding_never_hangs_or_faults(stint, plain):
     assert site("in_handler")["stack"][-2:] == ["run_on_odd_stacks", "main"]
     assert sum_of(heap, "allocated_bytes", "in_fiber") == 2 * 3003
     assert sum_of(heap, "allocations", "in_callback") == 300
-    assert heap["findings"] == []
 
 
 @each_compiler
@@ -217,12 +248,9 @@ def test_a_very_deep_stack_is_marked_as_cut(stint, cases):
 
 
 def test_plugins_at_one_address_keep_their_names(stint, plain, cases):
-    first, second = (
-        plain("plugin.cpp", "gcc -O2", "-shared", "-fPIC", f"-DNAME={name}") for name in "ab"
-    )
+    first, second = (plain("plugin.cpp", "gcc -O2", *SHARED, f"-DNAME={name}") for name in "ab")
     heap = heap_of(stint, cases, "plugins", first, second, second)
     assert [sum_of(heap, "allocated_bytes", name) for name in "ab"] == [77, 154]
-    assert heap["findings"] == []
 
 
 @each_compiler
@@ -246,8 +274,9 @@ def test_functions_that_allocate_are_in_the_report_without_a_rebuild(stint, case
 
 
 def test_a_double_free_is_reported_though_the_allocator_aborts(stint, cases):
-    (finding,) = heap_of(stint, cases, "double_free", status=134)["findings"]
-    assert finding["kind"] == "double_free"
+    (finding,) = heap_of(stint, cases, "double_free", status=134, findings=["double_free"])[
+        "findings"
+    ]
     assert (finding["stack"][0], finding["freed_at"][0]) == ("free_again", "release")
     assert finding["allocated_at"] == ["load", "double_free", "main"]
     assert re.search(r"double free.*free_again.*release", stint("heap", "run.stint").stdout, re.S)
@@ -255,23 +284,22 @@ def test_a_double_free_is_reported_though_the_allocator_aborts(stint, cases):
 
 @pytest.mark.parametrize("case", ["invalid_free", "invalid_realloc"])
 def test_an_invalid_address_is_reported_though_the_allocator_aborts(stint, cases, case):
-    heap = heap_of(stint, cases, case, status=134)
+    heap = heap_of(stint, cases, case, status=134, findings=["invalid_free"])
     assert "invalid_free" in kinds(heap) and heap["unfreed_bytes"] == 40
 
 
-def test_forked_children_may_free_what_they_inherit(stint, cases):
-    heap = heap_of(stint, cases, "fork_and_free")
+@each_compiler_and_heap_mode
+def test_forked_children_may_free_blocks_from_before_their_recording(stint, subject, mode):
+    heap = heap_of(stint, subject("cases.c"), "fork_and_free", mode=mode)
     assert totals(heap) == [4, 1111 + 3 * 2222, 2222, 3 * 2222]
-    assert len(heap["processes"]) == 4 and heap["findings"] == []
+    assert len(heap["processes"]) == 4
 
 
 def test_forking_while_other_threads_allocate(stint, cases):
     heap = heap_of(stint, cases, "fork_among_threads")
     assert sum_of(heap, "allocations", "churn") == 600_000
-    assert [site["allocations"] for site in heap["sites"] if site["unfreed_bytes"] == 50 * 33] == [
-        50
-    ]
-    assert heap["findings"] == []
+    (in_children,) = (site for site in heap["sites"] if site["unfreed_bytes"] == 50 * 33)
+    assert in_children["allocations"] == 50
 
 
 def test_leaks_are_set_apart_from_the_runtimes_blocks_and_suppressed_ones(stint, cases):
@@ -345,10 +373,7 @@ def test_the_program_outlives_its_collector(stint, cases, stop):
         text=True,
     ) as run:
         assert run.stdout.readline() == "ready\n"
-        (session,) = stint.folder.glob("stint-*/session")
-        collector = int.from_bytes(session.read_bytes()[132:136], "little")
-        assert Path(f"/proc/{collector}/exe").resolve() == stint.path
-        run.communicate(f"{collector}\n", timeout=60)
+        run.communicate(f"{collector_of(stint)}\n", timeout=60)
     if stop == signal.SIGSTOP:
         assert run.returncode == 0
         assert sum_of(stint.json("heap", "run.stint"), "allocations", "short_lived") == 2_000_000

@@ -1,12 +1,10 @@
 """Libraries that come and go."""
 
+import contextlib
 import shutil
 
 import pytest
-from recording import each_compiler, each_mode, record
-
-HOT_CALLS = 200_000
-SHARED = ["-shared", "-fPIC"]
+from recording import HOT_CALLS, SHARED, each_compiler, each_compiler_and_mode, each_mode, record
 
 
 @each_compiler
@@ -20,16 +18,21 @@ def test_plugins_that_share_an_address(stint, compile_program, build, mode):
     assert "same address" in run.result.stderr and "unloaded: 0" not in run.result.stdout
     assert run.calls("red_tiny", "sky_tiny") == [4 * HOT_CALLS, 6 * HOT_CALLS]
     assert run.calls("red", "sky", "red_constructor", "sky_constructor") == [2, 2, 2, 2]
-    assert set(run.warnings) <= {"overhead_dominates"}
+    run.check_warnings()
 
 
-@each_compiler
-def test_a_plugin_is_found_through_origin(stint, compile_program, build):
-    host = compile_program("loading/host.c", build, "-Wl,--enable-new-dtags,-rpath,$ORIGIN/sub")
-    (host.parent / "sub").mkdir(exist_ok=True)
+@each_compiler_and_mode
+@pytest.mark.parametrize("opener", ["program", "library"])
+def test_a_plugin_is_found_through_origin(stint, compile_program, build, mode, opener):
+    flags = ["-Wl,--enable-new-dtags,-rpath,$ORIGIN/sub", *SHARED * (opener == "library")]
+    program = host = compile_program("loading/host.c", build, *flags)
+    if opener == "library":
+        program = compile_program("loading/empty.c", build, host)
     plugin = compile_program("loading/plugin.c", build, *SHARED, "-Wl,--no-undefined")
-    shutil.copy(plugin, host.parent / "sub/bare.so")
-    assert record(stint, host, "bare.so").calls("plugin_tiny") == [HOT_CALLS]
+    (host.parent / "sub").mkdir(exist_ok=True)
+    with contextlib.suppress(FileExistsError):
+        (host.parent / "sub/bare.so").symlink_to(plugin)
+    assert record(stint, program, "bare.so", mode=mode).calls("plugin_tiny") == [HOT_CALLS]
 
 
 @pytest.mark.parametrize("library", [[], ["-static-libstdc++"]], ids=["shared", "static"])

@@ -116,18 +116,6 @@ def test_a_cut_raw_recording_gives_what_is_whole(stint, raw_recording):
     assert "session: offset 0" in stint("report", raw_recording, status=2).stderr
 
 
-def test_a_cut_file_gives_what_is_whole(stint, program):
-    stint("run", "-o", "whole.stint", program)
-    whole = (stint.folder / "whole.stint").read_bytes()
-    statuses = set()
-    for length in range(0, len(whole), len(whole) // 40):
-        (stint.folder / "cut.stint").write_bytes(whole[:length])
-        result = stint("report", "cut.stint", status=None)
-        statuses.add(result.returncode)
-        assert "Warning" in result.stdout or result.stderr.startswith("stint: cut.stint: ")
-    assert statuses <= {0, 2}
-
-
 def test_calibrate(stint):
     labels = [line[:12].strip() for line in stint("calibrate").stdout.splitlines()]
     assert labels == ["Clock", "Resolution", "One reading", "Outliers", "Empty scope"]

@@ -2,12 +2,13 @@
 
 import os
 import random
+import resource
 import signal
 import subprocess
 import time
 
 import pytest
-from recording import Recording, each_compiler, each_mode, record
+from recording import Recording, each_compiler, each_compiler_and_heap_mode, each_mode, record
 
 IS_FULL = os.environ.get("STINT_STRESS") == "1"
 
@@ -29,6 +30,20 @@ def test_many_functions(stint):
     stint("cc", "gcc", "-g", "many.c", "-o", "many", timeout=600)
     run = record(stint, stint.folder / "many")
     assert run.calls(*(f"f{index}" for index in range(count))) == [1] * count
+
+
+@each_compiler_and_heap_mode
+@pytest.mark.unsanitized  # Its shadow memory is over any limit.
+def test_reading_needs_no_memory_for_each_event(stint, compile_program, build, mode):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (48 << 20, 48 << 20))
+
+    blocks = 100_000_000 if IS_FULL else 1_500_000
+    program = compile_program("heap/cases.c", build, "-w")
+    stint("run", "-q", "-o", "out.stint", *mode, program, "short_lived", blocks, timeout=600)
+    for command in (["heap"], ["report", *["--from=0s"] * ("--timeline" in mode)]):
+        assert "short_lived" in stint(*command, "out.stint", preexec_fn=limit).stdout
+    assert stint.json("heap", "out.stint")["allocations"] == blocks
 
 
 @each_compiler

@@ -9,7 +9,7 @@ import subprocess
 import threading
 
 import pytest
-from recording import PROGRAMS, each_compiler
+from recording import PROGRAMS, Recording, each_compiler, each_compiler_and_mode, record
 
 EXPECTED = [("helper", 3, "main.c", 7), ("helper", 7, "other.c", 3), ("other", 1, "other.c", 5)]
 
@@ -22,19 +22,24 @@ def two_files(compile_program, build="gcc -O2"):
     return compile_program("symbols/main.c", build, PROGRAMS / "symbols/other.c")
 
 
-def counted(stint, recording):
-    rows = stint.json("report", recording)["functions"]
+def another_build(compile_program):
+    return two_files(compile_program, "clang -O1 -fuse-ld=lld")
+
+
+def counted(run):
     return sorted(
         (row["name"], row["calls"], os.path.basename(row["file"] or ""), row["line"])
-        for row in rows
+        for row in run.report["functions"]
         if row["calls"]
     )
 
 
-def recorded(stint, *command, **variables):
-    environment = {**os.environ, "DEBUGINFOD_URLS": "", **variables}
-    stint("run", "-q", "-o", "run.stint", "--", *command, env=environment)
-    return counted(stint, "run.stint")
+def recorded(stint, *command, mode=(), **variables):
+    return counted(record(stint, *command, mode=mode, env={"DEBUGINFOD_URLS": "", **variables}))
+
+
+def warnings(stint, path="run.stint"):
+    return Recording(stint, path, None).warnings
 
 
 def main_rows(rows):
@@ -50,9 +55,9 @@ def build_id(program):
 
 
 @pytest.fixture
-def stripped(compile_program, tmp_path):
+def stripped(compile_program, tmp_path, build):
     """The stripped program ./app, with its debug file out of the way in symbols/."""
-    program = two_files(compile_program)
+    program = two_files(compile_program, build)
     (tmp_path / "symbols").mkdir()
     debug_file = tmp_path / "symbols/app.debug"
     tool("objcopy", "--only-keep-debug", "--compress-debug-sections", program, debug_file)
@@ -60,19 +65,21 @@ def stripped(compile_program, tmp_path):
     return tmp_path / "app", debug_file
 
 
+@each_compiler_and_mode
 @pytest.mark.parametrize(
-    "build",
+    "flags",
     [
-        "gcc -O2",
-        "gcc -O2 -no-pie -gdwarf-4 -gz",
-        "gcc -O2 -gsplit-dwarf",
-        "gcc -O3 -flto -flto-partition=max",
-        "clang -O2 -fuse-ld=lld",
-        "clang -O2 -fuse-ld=lld -no-pie -gsplit-dwarf",
+        "-pie -fuse-ld=bfd -gsplit-dwarf",
+        "-no-pie -fuse-ld=bfd -gdwarf-4 -gz",
+        "-pie -fuse-ld=lld",
+        "-no-pie -fuse-ld=lld -gsplit-dwarf",
+        "-O3 -flto",
     ],
 )
-def test_every_build_gives_the_same_names_and_lines(stint, compile_program, build):
-    assert main_rows(recorded(stint, two_files(compile_program, build))) == EXPECTED
+def test_every_layout_gives_the_same_names_and_lines(stint, compile_program, build, mode, flags):
+    apart = " -flto-partition=max" if "gcc" in build and "-flto" in flags else ""
+    program = two_files(compile_program, f"{build} {flags}{apart}")
+    assert main_rows(recorded(stint, program, mode=mode)) == EXPECTED
 
 
 def test_statics_stay_apart_without_debug_info(stint, compile_program, tmp_path):
@@ -87,29 +94,35 @@ def test_statics_stay_apart_without_debug_info(stint, compile_program, tmp_path)
     assert [row[:2] for row in main_rows(recorded(stint, "./app"))] == [row[:2] for row in EXPECTED]
 
 
-def test_folded_functions_show_all_their_names(stint, compile_program):
-    build = "gcc -O2 -fno-ipa-icf -ffunction-sections -fuse-ld=lld -Wl,--icf=all"
-    rows = recorded(stint, two_files(compile_program, build))
+@each_compiler_and_mode
+def test_folded_functions_show_all_their_names(stint, compile_program, build, mode):
+    # clang's sleds keep functions from being folded.
+    hooks = {"gcc -O2": "-fno-ipa-icf", "clang -O2": "-fno-addrsig"}[build]
+    folding = f"{build} {hooks} -ffunction-sections -fuse-ld=lld -Wl,--icf=all"
+    rows = recorded(stint, two_files(compile_program, folding), mode=mode)
     assert [row[:2] for row in rows if "twin" in row[0]] == [("twin_a | twin_b", 2)]
 
 
-def test_a_debug_link_is_followed_only_to_the_same_build(stint, compile_program, stripped):
+@each_compiler_and_mode
+def test_a_debug_link_is_followed_only_to_the_same_build(stint, compile_program, stripped, mode):
     program, debug_file = stripped
     tool("objcopy", f"--add-gnu-debuglink={debug_file}", program)
-    shutil.copy(two_files(compile_program, "clang -O2 -fuse-ld=lld"), program.parent / "app.debug")
-    assert is_unnamed(recorded(stint, program))
+    shutil.copy(another_build(compile_program), program.parent / "app.debug")
+    assert is_unnamed(recorded(stint, program, mode=mode))
     shutil.copy(debug_file, program.parent / "app.debug")
-    assert main_rows(recorded(stint, program)) == EXPECTED
+    assert main_rows(recorded(stint, program, mode=mode)) == EXPECTED
 
 
-def test_a_build_id_folder_is_searched(stint, stripped):
+@each_compiler_and_mode
+def test_a_build_id_folder_is_searched(stint, stripped, mode):
     program, debug_file = stripped
     name = build_id(program)
     os.renames(debug_file, program.parent / f"ids/.build-id/{name[:2]}/{name[2:]}.debug")
-    rows = recorded(stint, program, STINT_DEBUG_PATH=str(program.parent / "ids"))
-    assert main_rows(rows) == EXPECTED
+    rows = recorded(stint, program, mode=mode, STINT_DEBUG_PATH=str(program.parent / "ids"))
+    assert main_rows(rows) == EXPECTED and "names_missing" not in warnings(stint)
 
 
+@each_compiler
 def test_debuginfod_is_asked_where_it_is_set_up(stint, stripped, tmp_path):
     program, debug_file = stripped
     os.renames(debug_file, tmp_path / f"served/buildid/{build_id(program)}/debuginfo")
@@ -127,23 +140,46 @@ def test_debuginfod_is_asked_where_it_is_set_up(stint, stripped, tmp_path):
     assert main_rows(rows) == EXPECTED
 
 
-def test_a_rebuilt_program_lends_no_names(stint, compile_program, tmp_path):
-    shutil.copy(two_files(compile_program), tmp_path / "app")
-    shutil.copy(two_files(compile_program, "clang -O2 -fuse-ld=lld"), tmp_path / "rebuilt")
-    assert is_unnamed(recorded(stint, "sh", "-c", "./app && cat rebuilt > app"))
-    kinds = [warning["kind"] for warning in stint.json("report", "run.stint")["warnings"]]
-    assert "module_changed" in kinds
+@each_compiler_and_mode
+@pytest.mark.parametrize("change", ["cat rebuilt > app", "rm app"], ids=["rebuilt", "deleted"])
+def test_names_outlast_the_program(stint, compile_program, build, mode, change):
+    shutil.copy(two_files(compile_program, build), stint.folder / "app")
+    shutil.copy(another_build(compile_program), stint.folder / "rebuilt")
+    recorded(stint, "./app", mode=mode)
+    subprocess.run(change, shell=True, cwd=stint.folder, check=True)
+    assert main_rows(counted(Recording(stint, "run.stint", None))) == EXPECTED
 
 
-def test_names_are_added_later_without_the_program(stint, compile_program, stripped):
+@each_compiler_and_mode
+def test_a_program_rebuilt_during_the_run_lends_no_names(stint, compile_program, build, mode):
+    shutil.copy(two_files(compile_program, build), stint.folder / "app")
+    shutil.copy(another_build(compile_program), stint.folder / "rebuilt")
+    stint("run", "-o", "run.stint", *mode, "sh", "-c", "./app && cat rebuilt > app")
+    run = Recording(stint, "run.stint", None)
+    run.check_sound(mode)
+    assert is_unnamed(counted(run))
+    run.check_warnings("module_changed")
+
+
+@each_compiler_and_mode
+def test_a_stripped_program_is_told_how_to_add_names(stint, compile_program, stripped, mode):
     program, debug_file = stripped
-    assert is_unnamed(recorded(stint, program))
+    assert is_unnamed(recorded(stint, program, mode=mode))
+    advice = warnings(stint)["names_missing"]["message"]
+    assert str(program) in advice and "stint resolve" in advice
     program.unlink()
-    another_build = two_files(compile_program, "clang -O2 -fuse-ld=lld")
-    refusal = stint("resolve", "run.stint", "-s", another_build, "-o", "named.stint", status=2)
+    wrong = another_build(compile_program)
+    refusal = stint("resolve", "run.stint", "-s", wrong, "-o", "named.stint", status=2)
     assert "found no symbols" in refusal.stderr
     stint("resolve", "run.stint", "--symbols", debug_file.parent, "-o", "named.stint")
-    assert main_rows(counted(stint, "named.stint")) == EXPECTED
+    named = Recording(stint, "named.stint", None)
+    assert main_rows(counted(named)) == EXPECTED and "names_missing" not in named.warnings
+
+
+def test_a_system_program_is_said_to_be_stripped_if_its_time_matters(stint):
+    assert "names_missing" not in record(stint, "gzip", "--version").warnings
+    busy = record(stint, "sh", "-c", "gzip -9 < /usr/bin/perl > /dev/null")
+    assert "bin/gzip" in busy.warnings["names_missing"]["message"]
 
 
 @each_compiler

@@ -14,8 +14,21 @@
 #define KEEP __attribute__((noipa))
 #endif
 
+#ifdef __clang__
+#define UNHOOKED __attribute__((xray_never_instrument, no_instrument_function))
+#else
+#define UNHOOKED __attribute__((no_instrument_function))
+#endif
+
 /* A side effect that stops a call from being dropped, or the call before it becoming a jump. */
 #define EFFECT() __asm__ volatile("" ::: "memory")
+
+/* Compilers drop a plain free(malloc(bytes)). */
+#define ALLOCATE(bytes)                   \
+  do {                                    \
+    void* volatile brief = malloc(bytes); \
+    free(brief);                          \
+  } while (0)
 
 #define PRINT_COUNT(function, calls) printf("count %s %ld\n", #function, (long)(calls))
 

@@ -37,11 +37,7 @@ KEEP void rethrower() {
   }
 }
 
-#ifdef __clang__
-[[clang::xray_never_instrument]]
-#endif
-__attribute__((no_instrument_function)) KEEP void
-uninstrumented() {
+UNHOOKED KEEP void uninstrumented() {
   try {
     rethrower();
   } catch (...) {

@@ -13,7 +13,7 @@ KEEP void shifty(enum Job job) {
   if (job == recurse) {
     for (int call = 0; call < HOT_CALLS; ++call) shifty(quick);
   }
-  if (job == nap || job == recurse) usleep(150000);
+  if (job == nap || job == recurse) usleep(60000);
   if (job == compute) spin(100);
   EFFECT();
 }
@@ -44,6 +44,10 @@ int main(int argc, char** argv) {
   } else if (MODE("slow")) {
     warm_up();
     for (int call = 0; call < 4; ++call) shifty(compute);
+  } else if (MODE("blocks")) {
+    warm_up();
+    shifty(nap);
+    neighbour();
   } else {
     if (argc > 1 && prctl(kSetMdwe, kRefuseExecGain, 0, 0, 0) != 0) puts("unsupported");
     if (MODE("locked-from-start")) execl(argv[0], argv[0], NULL);

@@ -4,15 +4,15 @@
 #include "probe.h"
 
 #define MIX(x) (((x) ^ ((x) >> 29)) * 0xBF58476D1CE4E5B9ULL + 1)
-enum { kSteps = 100000000 };
+static long steps = 100000000;
 
 KEEP uint64_t step(uint64_t x) { return MIX(x); }
 KEEP uint64_t many_calls(uint64_t x) {
-  for (long round = 0; round < kSteps; ++round) x = step(x);
+  for (long round = 0; round < steps; ++round) x = step(x);
   return x;
 }
 KEEP uint64_t one_call(uint64_t x) {
-  for (long round = 0; round < 2L * kSteps; ++round) x = MIX(x);
+  for (long round = 0; round < 2 * steps; ++round) x = MIX(x);
   return x;
 }
 
@@ -62,6 +62,7 @@ KEEP void jumps(void) {
 }
 
 int main(int argc, char** argv) {
+  if (argc > 2) steps = atol(argv[2]);
   if (MODE("ranking")) printf("%llu\n", (unsigned long long)one_call(many_calls(1)));
   if (MODE("jumps")) jumps();
   if (MODE("library")) fill();

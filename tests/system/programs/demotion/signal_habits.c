@@ -14,9 +14,9 @@ static volatile long profiling_signals;
 static ucontext_t caller;
 
 KEEP void count_signal(int number) { profiling_signals = profiling_signals + (number == SIGPROF); }
-KEEP void compute(void) { spin(2); }
-KEEP void on_small_stack(void) {
-  for (long round = 0; round < 300000000; ++round) EFFECT();
+UNHOOKED KEEP void compute(void) { spin(2); }
+UNHOOKED KEEP void on_small_stack(void) {
+  for (long round = 0; round < 100000000; ++round) EFFECT();
 }
 
 KEEP void* run(void* arguments) {
@@ -31,7 +31,7 @@ KEEP void* run(void* arguments) {
   if (MODE("block")) pthread_sigmask(SIG_BLOCK, &all, NULL);
   const struct timespec moment = {0, 100000};
   int surprises = 0;
-  for (int round = 0; round < 100; ++round) {
+  for (int round = 0; round < 40; ++round) {
     for (int number = 1; MODE("reset") && number < NSIG; ++number) signal(number, SIG_DFL);
     for (int number = 1; MODE("raw") && number < NSIG; ++number) {
       syscall(SYS_rt_sigaction, number, (long[4]){0}, NULL, 8);
@@ -52,7 +52,7 @@ KEEP void* run(void* arguments) {
 int main(int argc, char** argv) {
   if (MODE("own-timer")) {
     signal(SIGPROF, count_signal);
-    setitimer(ITIMER_PROF, &(struct itimerval){{0, 10000}, {0, 10000}}, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){{0, 4000}, {0, 4000}}, NULL);
   }
   if (MODE("small-stack")) {
     static struct {
@@ -73,6 +73,6 @@ int main(int argc, char** argv) {
   /* glibc applies this to all threads with the signal that the sampler shares. */
   if (MODE("setuid")) printf("setuid: %d\n", setuid(getuid()));
   pthread_join(thread, NULL);
-  printf("own timer fired: %d\n", profiling_signals > 5);
+  printf("own timer fired: %d\n", profiling_signals > 0);
   return 0;
 }

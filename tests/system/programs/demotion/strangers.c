@@ -7,7 +7,7 @@
 
 #include "probe.h"
 
-enum { kCalls = 5000000 };
+enum { kCalls = 2000000 };
 
 static _Atomic long calls;
 static _Atomic int finished;

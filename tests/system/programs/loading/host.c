@@ -5,7 +5,7 @@
 #include "probe.h"
 
 /* A tail call, so that the loader searches on behalf of whoever this returns to. */
-KEEP void* load(const char* path) { return dlopen(path, RTLD_NOW); }
+KEEP static void* load(const char* path) { return dlopen(path, RTLD_NOW); }
 
 int main(int argc, char** argv) {
   void* previous = NULL;

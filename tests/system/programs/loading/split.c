@@ -1,4 +1,5 @@
-/* gcc splits `check` into a head and a .part, and moves its error path to a .cold. */
+/* gcc splits `check` into a head and a .part, and moves its error path to a .cold. It clones
+ * `scaled` for its constant factor and its unused parameter. */
 #include "probe.h"
 
 static volatile int total;
@@ -18,8 +19,13 @@ int (*volatile through_pointer)(int) = check;
 
 KEEP int inlines_the_head(int value) { return check(value) + 1; }
 
+__attribute__((noinline)) static void scaled(const int* value, int factor) {
+  total = total + *value * factor;
+}
+
 int main(void) {
   for (int value = 0; value < 40; ++value) through_pointer(value);
   for (int value = 0; value < 40; ++value) inlines_the_head(value);
+  for (int value = 0; value < 40; ++value) scaled(&value, 3);
   return 0;
 }

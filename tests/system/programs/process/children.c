@@ -18,7 +18,7 @@ KEEP void busy(void) { EFFECT(); }
 KEEP void* worker(void* unused) {
   while (!is_done) {
     busy();
-    free(malloc(32));
+    ALLOCATE(32);
     usleep(50);
   }
   return unused;
@@ -30,8 +30,8 @@ HELPER int call_tiny(void) {
 }
 KEEP int cloned(void* unused) { return unused != NULL || call_tiny(); }
 KEEP void become_child(char** words) {
-  execv(words[0], words);
-  _exit(1);
+  if (words != NULL) execv(words[0], words);
+  _exit(words != NULL);
 }
 
 KEEP pid_t start(int argc, char** argv) {
@@ -44,6 +44,7 @@ KEEP pid_t start(int argc, char** argv) {
   if (MODE("clone")) return clone(cloned, stack + sizeof(stack), SIGCHLD, NULL);
   if (MODE("posix_spawn")) posix_spawn(&child, words[0], NULL, NULL, words, environ);
   if (MODE("vfork") && (child = vfork()) == 0) become_child(words);
+  if (MODE("vfork-exit") && (child = vfork()) == 0) become_child(NULL);
   return child;
 }
 
@@ -55,19 +56,23 @@ int main(int argc, char** argv) {
     pthread_create(&threads[thread], NULL, worker, NULL);
 
   const int children = MODE("fork") ? 200 : 10;
+  char command[4096];
+  snprintf(command, sizeof(command), "exec '%s' child", argv[0]);
+  void* volatile inherited = malloc(32);
   int failures = 0;
   for (int round = 0; round < children; ++round) {
     const pid_t child = start(argc, argv);
-    if (child == 0 && MODE("fork")) free(malloc(32));
+    if (child == 0 && MODE("fork")) free(realloc(inherited, 3200));
     if (child == 0) _exit(call_tiny());
-    int status = -1;
-    waitpid(child, &status, 0);
+    int status = MODE("system") ? system(command) : -1;
+    if (child > 0) waitpid(child, &status, 0);
     failures += status != 0;
   }
+  free(inherited);
   is_done = 1;
   for (int thread = 0; thread < kThreads; ++thread) pthread_join(threads[thread], NULL);
-  PRINT_COUNT(tiny, HOT_CALLS + children * kChildCalls);
+  PRINT_COUNT(tiny, HOT_CALLS + (MODE("vfork-exit") ? 0 : children * kChildCalls));
   PRINT_COUNT(start, children);
-  PRINT_COUNT(main, MODE("vfork") || MODE("posix_spawn") ? children + 1 : 1);
+  PRINT_COUNT(main, MODE("vfork") || MODE("posix_spawn") || MODE("system") ? children + 1 : 1);
   return failures;
 }

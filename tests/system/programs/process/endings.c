@@ -10,7 +10,7 @@ KEEP void tiny(void) { EFFECT(); }
 KEEP void* worker(void* unused) {
   for (;; is_working = 1) {
     tiny();
-    free(malloc(64));
+    ALLOCATE(64);
   }
   return unused;
 }

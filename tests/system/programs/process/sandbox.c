@@ -29,6 +29,7 @@ int main(int argc, char** argv) {
     syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &(struct sock_fprog){6, only_output});
   if (MODE("mild"))
     prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){6, no_patching});
-  for (int call = 0; call < 100 * HOT_CALLS; ++call) tiny();
+  const int calls = (MODE("mild") ? 10 : 100) * HOT_CALLS;
+  for (int call = 0; call < calls; ++call) tiny();
   return write(STDOUT_FILENO, "done\n", 5) != 5;
 }

@@ -12,11 +12,7 @@
 static volatile uint64_t reading;
 static volatile uint64_t step;
 
-#ifdef __clang__
-__attribute__((xray_never_instrument))
-#endif
-__attribute__((no_instrument_function)) static void
-answer(int number, siginfo_t* info, void* context) {
+UNHOOKED static void answer(int number, siginfo_t* info, void* context) {
   (void)number, (void)info;
   greg_t* registers = ((ucontext_t*)context)->uc_mcontext.gregs;
   reading = reading + step;
@@ -54,7 +50,8 @@ int main(int argc, char** argv) {
     step = 100;
     step_back();
     prctl(PR_SET_TSC, PR_TSC_ENABLE);
+  } else {
+    nap();
   }
-  nap();
   return 0;
 }

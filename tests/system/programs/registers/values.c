@@ -3,6 +3,7 @@
 #include <immintrin.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdint.h>
 
 #include "probe.h"
 
@@ -38,6 +39,7 @@ KEEP int odd_frame(int x) {
 }
 KEEP int read_errno(void) { return errno; }
 KEEP void set_errno(int value) { errno = value; }
+KEEP void* allocate(size_t bytes) { return malloc(bytes); }
 
 KEEP void* exercise(void* unused) {
   long double digest = 0;
@@ -49,6 +51,7 @@ KEEP void* exercise(void* unused) {
     set_errno(round);
     if (read_errno() != round) puts("errno changed");
     if (round % 1000 == 0) usleep(100);
+    if (round % 100 == 0 && (allocate(SIZE_MAX / 2) != NULL || errno != ENOMEM)) puts("no ENOMEM");
   }
   printf("%La\n", digest);
   return unused;
