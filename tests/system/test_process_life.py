@@ -232,7 +232,7 @@ def daemon(stint, compile_program, build, mode):
 
 
 def final_recording(stint, mode):
-    eventually(lambda: not list(stint.folder.glob("stint-*")))
+    eventually(lambda: not list(stint.folder.glob("stint-*/session")))
     run = Recording(stint, "out.stint", None)
     run.check_sound(mode)
     return run
