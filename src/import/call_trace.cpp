@@ -165,7 +165,11 @@ class CallTrace final : public EventSource {
 
 bool is_call_trace(ByteStream& bytes) {
   constexpr int kLinesTried = 20;
-  std::string_view start = peek_lines(bytes);
+  // JSON is often one huge line, which must not be brought into memory to find its end.
+  constexpr std::size_t kLongestTitle = 4096;
+  std::string_view start = trim_blanks(bytes.peek(kLongestTitle).substr(0, kLongestTitle));
+  if (start.find_first_of("[{") == 0 && start.find('\n') == start.npos) return false;
+  start = peek_lines(bytes);
   for (int tried = 0; tried < kLinesTried && !start.empty();) {
     const std::string_view text = trim_blanks(take_line(start));
     if (CallLine line; CallLineParser().parse(text, line)) return true;

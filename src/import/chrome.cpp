@@ -41,13 +41,7 @@ class ChromeTrace final : public EventSource {
   ChromeTrace(ByteStream& bytes, bool keep_details) : events_(bytes.name()) {
     bytes.consume(find_json(bytes.peek(kJsonSampleBytes)).value_or(0));
     JsonStream json(bytes);
-    json.on_damage = [&](std::uint64_t offset, bool cut) {
-      if (cut) {
-        warn("cut_file", offset, "the JSON breaks off here");
-      } else {
-        warn("bad_event", offset, "not a valid JSON object; it was skipped");
-      }
-    };
+    json.on_damage = std::bind_front(&ChromeTrace::note_damage, this);
     const auto read_event = [&](JsonStream::Object& object) {
       return event_.read(object, keep_details);
     };
@@ -120,6 +114,11 @@ class ChromeTrace final : public EventSource {
   }
 
  private:
+  void note_damage(std::uint64_t offset, bool cut) {
+    if (cut) return warn("cut_file", offset, "the JSON breaks off here");
+    warn("bad_event", offset, "not a valid JSON object; it was skipped");
+  }
+
   void add_event(std::uint64_t offset) {
     using enum EventKind;
     switch (event_.phase.size() == 1 ? event_.phase[0] : '?') {

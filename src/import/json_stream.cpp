@@ -22,9 +22,7 @@ class ValueEnd {
       const auto c = static_cast<unsigned char>(piece[at]);
       if (in_string_) {
         if (line_broke_ && (c == '{' || c == ']')) return at;
-        line_broke_ = c == '\n' || (line_broke_ && (c <= ' ' || c == ','));
-        in_string_ = escaped_ || c != '"';
-        escaped_ = !escaped_ && c == '\\';
+        step_in_string(c);
         if (!in_string_ && depth_ == 0) return at + 1;
       } else if (c > ' ') {
         if (starts_sibling(c)) return at;
@@ -39,6 +37,12 @@ class ValueEnd {
   }
 
  private:
+  void step_in_string(unsigned char c) {
+    line_broke_ = c == '\n' || (line_broke_ && (c <= ' ' || c == ','));
+    in_string_ = escaped_ || c != '"';
+    escaped_ = !escaped_ && c == '\\';
+  }
+
   bool starts_sibling(unsigned char c) const {
     if (depth_ == 0) return previous_ != 0 && (c == ',' || c == '{' || c == '}' || c == ']');
     return c == '{' && depth_ == 1 && outermost_ == '{' && previous_ != ':';

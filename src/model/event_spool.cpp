@@ -92,11 +92,12 @@ void sort_by_time(std::span<SpooledEvent> events) {
   std::vector<SpooledEvent> waiting(std::min(events.size(), kMostWaiting));
   std::size_t height = 0;
   auto placed = events.rbegin();
-  for (auto event = events.rbegin(); event != events.rend(); ++event) {
-    while (height > 0 && (waiting[height - 1].time > event->time || height == kMostWaiting)) {
+  for (std::size_t left = events.size(); left > 0; --left) {
+    const SpooledEvent& event = events[left - 1];
+    while (height > 0 && (waiting[height - 1].time > event.time || height == kMostWaiting)) {
       *placed++ = waiting[--height];
     }
-    waiting[height++] = *event;
+    waiting[height++] = event;
   }
   std::copy_n(waiting.begin(), height, events.begin());
 

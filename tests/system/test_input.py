@@ -101,6 +101,15 @@ def test_refusal_is_one_line_with_the_cause(stint, content, options, message):
 
 
 @pytest.mark.unsanitized
+def test_json_on_one_line_is_not_held_in_memory(stint):
+    call = b'{"ph":"X","name":"f","ts":0,"dur":0,"args":{"text":"%s"}},' % (b"x" * 1000)
+    path = write(stint, b"[" + call * 60_000)
+    command = ["/usr/bin/time", "-f", "%M", stint.path, "report", path]
+    kilobytes = int(subprocess.run(command, capture_output=True, check=True).stderr)
+    assert kilobytes * 1024 < path.stat().st_size / 2
+
+
+@pytest.mark.unsanitized
 @pytest.mark.parametrize(
     "start, filler, message",
     [
