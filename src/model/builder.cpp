@@ -8,7 +8,7 @@
 namespace stint {
 namespace {
 
-// Times this far on either side of the origin (146 years of nanoseconds) can still be subtracted.
+// Times this far on either side of the first (146 years of nanoseconds) can still be subtracted.
 constexpr Cost kFarthestTime = (Cost{1} << 62) - 1;
 
 }  // namespace
@@ -154,10 +154,15 @@ std::optional<Timestamp> Builder::earliest() const {
 
 // Moves the thread's clock. Returns false if the event must be skipped.
 [[gnu::always_inline]] inline bool Builder::advance(ThreadId thread, Timestamp time) {
-  if (!origin_) origin_ = time;
+  if (!first_given_) [[unlikely]] {
+    first_given_ = time;
+    origin_ = origin_.value_or(time);
+  }
+  Cost distance = 0;
   Cost relative = 0;
-  if (__builtin_sub_overflow(time, *origin_, &relative) || relative > kFarthestTime ||
-      relative < -kFarthestTime) [[unlikely]] {
+  if (__builtin_sub_overflow(time, *first_given_, &distance) || distance > kFarthestTime ||
+      distance < -kFarthestTime || __builtin_sub_overflow(time, *origin_, &relative) ||
+      relative == kNever) [[unlikely]] {
     warn("bad_time", "the time {} is too far from the others; the event was skipped", time);
     return false;
   }

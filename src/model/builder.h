@@ -108,6 +108,8 @@ class Builder {
   const char* place_unit_ = "offset";
   std::uint64_t place_ = 0;
   Cost first_ = kNever;
+  // Times are judged by this and not by the origin, so that every reading skips the same events.
+  std::optional<Timestamp> first_given_;
 };
 
 // An input that has events.

@@ -375,6 +375,12 @@ def test_format_overrides_detection(stint, format, expected):
     assert {name: row[2] for name, row in figures(result).items()} == expected
 
 
+def test_replay_skips_the_same_far_time_as_the_report(stint):
+    trace = call_trace(f">[0][1]a={2**62 + 100} >[0][2]far=50 >[0][2]b=1000")
+    assert set(figures(report(stint, trace))) == {"a", "b"}
+    assert "far" not in stint("replay", write(stint, trace)).stdout
+
+
 def test_replay_keeps_apart_details_that_repeat(stint):
     calls = [("a", "x"), ("b", "x"), ("a", 7), ("a", "7"), ("a", "x"), ("a", "y"), ("b", 7)]
     events = (event("X", name, n, 1, args={"detail": text}) for n, (name, text) in enumerate(calls))
