@@ -103,8 +103,8 @@ void GrowthLog::measure(Moment last, const LiveBytes& live, std::vector<HeapSite
     for (; next != steps_.end() && progress(*next, last) <= wanted; ++next) next->apply_to(reached);
     return periods == kGrowthPeriods ? live : reached;
   };
-  const LiveBytes halfway = live_after(0);
-  LiveBytes before = halfway;
+  LiveBytes before = live_after(0);
+  const LiveBytes halfway = before;
   for (unsigned period = 0; period < kGrowthPeriods; ++period) {
     const LiveBytes& after = live_after(period + 1);
     for (std::size_t site = 0; site < sites.size(); ++site)
