@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(stint VERSION 0.2.0 LANGUAGES C CXX ASM
+project(stint VERSION 0.1.0 LANGUAGES C CXX ASM
         DESCRIPTION "Profiler for C and C++ with exact call counts at near-native speed")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -5,6 +5,10 @@ include(CMakePackageConfigHelpers)
 # -fprofile is -pg without gmon.out; through -Xclang the driver does not link XRay's own runtime.
 set(gcc_hooks "-fprofile -mfentry -minstrument-return=call")
 set(clang_hooks "-Xclang -fxray-instrument -Xclang -fxray-instruction-threshold=1 -falign-functions=16")
+if(NOT STINT_CPU STREQUAL x86_64)
+  set(gcc_hooks -finstrument-functions)
+  set(clang_hooks -finstrument-functions-after-inlining)
+endif()
 
 set(exports ${PROJECT_BINARY_DIR}/lib)
 configure_file(cmake/stint.pc.in ${exports}/pkgconfig/stint.pc @ONLY)

@@ -13,8 +13,8 @@ namespace {
 constexpr std::size_t kCalibrationReadings = 2'000'000;
 
 void print_clock(const Calibration& calibration, OutputFile& out) {
-  const auto source = calibration.clock_source == "tsc" ? raw::ClockSource::cycle_counter
-                                                        : raw::ClockSource::monotonic;
+  const auto source = calibration.clock_source == "monotonic" ? raw::ClockSource::monotonic
+                                                              : raw::ClockSource::cycle_counter;
   const std::vector<raw::Ticks> gaps = measure_clock_readings(source, kCalibrationReadings);
   const auto usual_limit = static_cast<raw::Ticks>(
       (2 * calibration.clock_read_ns + calibration.resolution_ns) * calibration.ticks_per_ns);

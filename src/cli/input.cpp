@@ -9,6 +9,7 @@
 #include "cli/typed_time.h"
 #include "model/trace.h"
 #include "record/session.h"
+#include "report/warnings.h"
 #include "store/raw_recording.h"
 #include "store/timeline/recording_file.h"
 #include "support/error.h"
@@ -122,8 +123,7 @@ Profile load_whole_profile(const std::string& path, const InputOptions& options)
 void print_warnings(const std::vector<Warning>& warnings) {
   end_progress();
   for (const Warning& warning : warnings) {
-    fmt::print(stderr, "stint: warning: {}{}\n", printable(warning.message),
-               warning.count > 1 ? fmt::format(" ({} in all)", readable_count(warning.count)) : "");
+    fmt::print(stderr, "stint: warning: {}\n", warning_text(warning));
   }
 }
 

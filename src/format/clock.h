@@ -11,12 +11,16 @@ inline constexpr std::uint64_t kNsPerSecond = 1'000'000'000;
 
 #if defined(__x86_64__)
 
+inline constexpr const char* kCycleCounterName = "tsc";
+
 [[gnu::always_inline]] inline Ticks read_cycle_counter() { return __builtin_ia32_rdtsc(); }
 
 // Keeps a reading of the counter in order with the instructions on the other side.
 [[gnu::always_inline]] inline void clock_barrier() { asm volatile("lfence" ::: "memory"); }
 
 #else
+
+inline constexpr const char* kCycleCounterName = "cntvct";
 
 [[gnu::always_inline]] inline std::uint64_t counter_frequency() {
   std::uint64_t hertz = 0;

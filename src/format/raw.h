@@ -180,6 +180,8 @@ struct Thread {
   // Set from outside to functions that were seen blocking, and may be demoted. 0 ends the list.
   std::array<std::uint64_t, 16> promotion_requests;
   std::uint32_t lane;  // Tells its events from all others in the session; 0 without a timeline.
+  // While it calibrates, the number of the Node that `current` will return to.
+  std::uint32_t calibrating_in;
 };
 
 enum class SiteKind : std::uint64_t {

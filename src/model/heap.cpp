@@ -27,10 +27,23 @@ HeapAmounts& HeapAmounts::operator+=(const HeapAmounts& other) {
   return *this;
 }
 
+// A cache may fill for much of the run, but a leak is still growing at the end.
+unsigned steadiness(const HeapSite& site) {
+  constexpr unsigned kStillGrowing = 2;
+  const bool grew_last = site.growth_periods >> (kGrowthPeriods - 1) != 0;
+  return site.growth_bytes == 0
+             ? 0
+             : std::popcount(site.growth_periods) + (grew_last ? kStillGrowing : 0);
+}
+
 HeapSite& HeapSite::operator+=(const HeapSite& other) {
+  // Sites that rise and fall by turns must not add up to steady growth.
+  const auto rank = [](const HeapSite& site) {
+    return std::pair(steadiness(site), site.growth_periods);
+  };
+  if (rank(other) > rank(*this)) growth_periods = other.growth_periods;
   amounts += other.amounts;
   growth_bytes += other.growth_bytes;
-  growth_periods |= other.growth_periods;
   return *this;
 }
 

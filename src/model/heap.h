@@ -60,9 +60,12 @@ struct HeapSite {
   std::uint64_t growth_bytes = 0;   // Live bytes gained over the second half of the run.
   std::uint8_t growth_periods = 0;  // Bit N is set if they rose in period N.
 
-  HeapSite& operator+=(const HeapSite& other);  // Keeps its stack.
+  HeapSite& operator+=(const HeapSite& other);  // Keeps its stack, and the steadier growth.
   bool operator==(const HeapSite&) const = default;
 };
+
+// Higher for a site that grew more steadily, and 0 for one that did not grow.
+unsigned steadiness(const HeapSite& site);
 
 struct SizeCount {
   std::uint64_t size = 0;

@@ -106,7 +106,7 @@ struct LineSamples {
 
 // How the clock and the hooks behaved on the machine that recorded.
 struct Calibration {
-  std::string clock_source;  // "tsc" or "monotonic".
+  std::string clock_source;  // "tsc", "cntvct" or "monotonic".
   double ticks_per_ns = 1;
   double resolution_ns = 0;
   double clock_read_ns = 0;

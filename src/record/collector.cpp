@@ -20,6 +20,7 @@
 #include "record/output_names.h"
 #include "record/timeline/timeline_collector.h"
 #include "record/waiting/wait_observer.h"
+#include "store/growing_image.h"
 #include "store/profile_file.h"
 #include "store/raw_recording.h"
 #include "store/raw_warnings.h"
@@ -35,11 +36,6 @@ using namespace std::chrono_literals;
 constexpr auto kLookInterval = 4ms;
 constexpr auto kLauncherPatience = 500ms;
 constexpr auto kDescendantInterval = 50ms;
-
-template <typename Field>
-Field current(Field& shared) {
-  return std::atomic_ref(shared);
-}
 
 void discard_output_to(int descriptor) {
   const int nothing = open("/dev/null", O_RDWR);
@@ -58,14 +54,14 @@ class Collector {
     if (header().timeline != raw::TimelineMode::off) timeline_.emplace(session_, spool_folder());
     attendant_.emplace(session_, options_, [this](const Snapshot& snapshot) { save(snapshot); });
     wait_for_program();
-    if (current(header().outcome) == raw::Outcome::not_started) return session_.remove();
+    if (current_value(header().outcome) == raw::Outcome::not_started) return session_.remove();
 
     if (image_files(session_.folder()).empty()) {
       session_.remove();
       header().outcome = raw::Outcome::collected;
       throw Error(
           "{}: nothing was recorded, as the runtime could not be loaded: the program is static, "
-          "setuid or not x86-64; link it dynamically{} and run it without setuid",
+          "setuid or for another processor; link it dynamically{} and run it without setuid",
           printable(options_.command.front()), options_.heap ? "" : " or with stint cc,");
     }
 
@@ -85,7 +81,6 @@ class Collector {
     wait_for_descendants();
     attendant_->stop();
     finish();
-    session_.remove();
   }
 
  private:
@@ -109,7 +104,7 @@ class Collector {
 
     // Only the launcher can learn the program's status.
     const auto deadline = std::chrono::steady_clock::now() + kLauncherPatience;
-    while (launcher_ != 0 && current(header().outcome) == raw::Outcome::running &&
+    while (launcher_ != 0 && current_value(header().outcome) == raw::Outcome::running &&
            is_running(launcher_) && std::chrono::steady_clock::now() < deadline) {
       std::this_thread::sleep_for(50us);
     }
@@ -253,6 +248,7 @@ void let_go_of_inherited_state(const Session& session) {
   let_go_of_inherited_state(session);
   try {
     Collector(session, options, launcher).run();
+    session.remove();  // Its threads may have added files until they were stopped.
   } catch (const std::exception& error) {
     const bool is_kept = std::filesystem::exists(session.folder());
     fmt::print(stderr, "stint: {}{}\n", error.what(),
@@ -281,7 +277,7 @@ void start_collector(Session& session, const RecordOptions& options) {
     if (reaps_orphans) wait(nullptr);
     _exit(0);
   }
-  while (between > 0 && (!reaps_orphans || current(session.header().collector) == 0) &&
+  while (between > 0 && (!reaps_orphans || current_value(session.header().collector) == 0) &&
          waitpid(between, nullptr, __WALL | (reaps_orphans ? WNOHANG : 0)) == 0) {
     std::this_thread::sleep_for(50us);
   }

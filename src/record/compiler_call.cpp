@@ -114,11 +114,11 @@ CompilerCall::Link link_of(const Arguments& arguments) {
                                                                   : Link::executable;
 }
 
-CompilerCall::Collector collector_of(const std::string& compiler, const Arguments& arguments) {
-  using Collector = CompilerCall::Collector;
+CompilerCall::SectionDropper collector_of(const std::string& compiler, const Arguments& arguments) {
+  using SectionDropper = CompilerCall::SectionDropper;
   if (link_of(arguments) == CompilerCall::Link::none ||
       !has_any(arguments.linker_options, {"--gc-sections", "-gc-sections"})) {
-    return Collector::none;
+    return SectionDropper::none;
   }
   Words question = {compiler, "-Wl,--version"};
   std::ranges::copy_if(arguments.options, std::back_inserter(question), [](const auto& option) {
@@ -126,8 +126,8 @@ CompilerCall::Collector collector_of(const std::string& compiler, const Argument
            (option.starts_with("-B") && option != "-B");
   });
   const std::string version = output_of(question);
-  if (version.starts_with("GNU ld")) return Collector::bfd;
-  return absl::StrContains(version, "LLD") ? Collector::lld : Collector::gold_or_mold;
+  if (version.starts_with("GNU ld")) return SectionDropper::bfd;
+  return absl::StrContains(version, "LLD") ? SectionDropper::lld : SectionDropper::gold_or_mold;
 }
 
 // Of the last such option, which is the one that counts. Empty if there is none.
@@ -154,7 +154,7 @@ CompilerCall classify_compiler_call(const Words& command) {
   const std::string_view entry_room = value_of("-fpatchable-function-entry=", arguments.options);
   return {.family = family_of(*compiler),
           .link = link_of(arguments),
-          .collector = collector_of(*compiler, arguments),
+          .section_dropper = collector_of(*compiler, arguments),
           .is_32_bit = has_any(arguments.options, {"-m16", "-m32", "-mx32"}),
           .has_patchable_entries = !entry_room.empty() && !entry_room.starts_with('0'),
           .dependency_file = std::string(value_of("--dependency-file=", arguments.linker_options))};

@@ -111,10 +111,10 @@ Words with_stint_flags(Words command, Hooks hooks) {
   add_hooks(command, call, hooks);
   add(command, link_flags(call));
   if (is_clang) add(command, {"--end-no-unused-arguments"});
-  if (call.collector == CompilerCall::Collector::bfd) {
+  if (call.section_dropper == CompilerCall::SectionDropper::bfd) {
     add_first(command, {"-Xlinker", "--script=" + installed("lib/stint/sled_tables.ld").string()});
   }
-  const bool keeps_unused = call.collector == CompilerCall::Collector::gold_or_mold;
+  const bool keeps_unused = call.section_dropper == CompilerCall::SectionDropper::gold_or_mold;
   return keeps_unused ? with_advice_on_failure(command) : command;
 }
 

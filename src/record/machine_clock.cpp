@@ -32,7 +32,7 @@ bool has_invariant_cycle_counter() {
 bool kernel_offers_cycle_counter() {
   std::ifstream sources("/sys/devices/system/clocksource/clocksource0/available_clocksource");
   const std::istream_iterator<std::string> end;
-  return std::find(std::istream_iterator<std::string>(sources), end, "tsc") != end;
+  return std::find(std::istream_iterator<std::string>(sources), end, raw::kCycleCounterName) != end;
 }
 #endif
 

@@ -79,6 +79,8 @@ void calibrate(Thread& thread, raw::HookKind hook) {
   const raw::Ticks last = thread.last;
   const raw::Ticks skew = thread.skew;
   frames[0] = {~Address{0}, sp, root, 0, 0, 0, 0, 0};
+  thread.calibrating_in = program_top->node->number;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
   set_top(thread, frames.data());
   ++root->site_state().open;
 

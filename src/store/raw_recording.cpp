@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "format/clock.h"
 #include "store/raw_heap/raw_heaps.h"
 #include "store/raw_heap/recorded_heap.h"
 #include "store/raw_spinning.h"
@@ -144,7 +145,8 @@ Profile RawRecording::describe_session() const {
   profile.host.assign(session_.host.data(), strnlen(session_.host.data(), session_.host.size()));
   profile.date = session_.date;
   profile.calibration = Calibration{
-      .clock_source = session_.clock_source == raw::ClockSource::monotonic ? "monotonic" : "tsc",
+      .clock_source = session_.clock_source == raw::ClockSource::monotonic ? "monotonic"
+                                                                           : raw::kCycleCounterName,
       .ticks_per_ns = static_cast<double>(session_.ticks_per_second) / 1e9,
       .resolution_ns = static_cast<double>(session_.clock_resolution_ps) / 1e3,
       .clock_read_ns = static_cast<double>(session_.clock_read_ps) / 1e3};

@@ -197,9 +197,16 @@ class ThreadReader {
     return is_current ? seen->blocked_until(context_.end) : 0;
   }
 
+  std::size_t current_path() {
+    const std::size_t current = path_of_.find(record_.current);
+    if (current != RawPath::kNone) return current;
+    const auto left = std::ranges::find(paths(), record_.calibrating_in, &RawPath::number);
+    return left != paths().end() ? left - paths().begin() : RawPath::kNone;
+  }
+
   // The frames that were open get the time up to the end of the process.
   void close_open_frames() {
-    const std::size_t current = path_of_.find(record_.current);
+    const std::size_t current = current_path();
     if (current == RawPath::kNone) return;
     const raw::Ticks rest = context_.end > record_.last ? context_.end - record_.last : 0;
     nodes_[current].self += rest;

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <array>
+#include <climits>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -23,6 +26,24 @@ mode_t default_file_mode() {
   return 0666 & ~mask;
 }
 
+std::array<char, PATH_MAX> unfinished_path;
+
+void remove_unfinished_and_end(int signal) {
+  unlink(unfinished_path.data());
+  std::signal(signal, SIG_DFL);
+  raise(signal);
+}
+
+// Ctrl-C during a long export must not leave gigabytes in a hidden file.
+void remove_if_interrupted(const std::string& path) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction present {};
+    sigaction(signal, nullptr, &present);
+    if (present.sa_handler == SIG_DFL) std::signal(signal, remove_unfinished_and_end);
+  }
+  unfinished_path[path.copy(unfinished_path.data(), unfinished_path.size() - 1)] = '\0';
+}
+
 }  // namespace
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
@@ -38,6 +59,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     if (exists && std::filesystem::is_symlink(path_)) path_ = std::filesystem::canonical(path_);
     temporary_ = std::filesystem::path(path_).replace_filename(".stint-XXXXXX");
     file_ = Descriptor(mkostemp(temporary_.data(), O_CLOEXEC));
+    remove_if_interrupted(temporary_);
     if (file_) fchmod(file_.get(), exists ? existing.st_mode & 0777 : default_file_mode());
   }
   if (!file_) throw errno_error(path_, "write");

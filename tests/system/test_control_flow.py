@@ -45,8 +45,6 @@ def test_long_jumps(stint, compile_program, build, mode, how):
     program = compile_program("control/long_jumps.c", build, *fortify)
     run = record(stint, program, how, mode=mode)
     run.check_counts()
-    if how == "alternate" and "--time-all" not in mode:
-        return
     assert run.called_paths() - {"main/first/second/third/handler"} == {
         "main",
         "main/first",

@@ -255,3 +255,17 @@ def test_input_is_never_replaced(stint):
     path = write(stint, FOLDED)
     stint("export", path, "--format", "pprof", "-o", "input", status=2)
     assert path.read_text() == FOLDED
+
+
+def test_an_interrupted_export_leaves_no_file(stint):
+    stacks = "".join(f"main;{'f' * 200}{index} 1\n" for index in range(200_000))
+    source = write(stint, stacks)
+    command = [stint.path, "export", source, "--format", "callgrind", "-o", "out"]
+    with subprocess.Popen(command, cwd=stint.folder) as exporter:
+        while exporter.poll() is None and not any(
+            file.stat().st_size for file in stint.folder.glob(".stint-*")
+        ):
+            pass
+        exporter.terminate()
+    assert exporter.returncode != 0
+    assert not list(stint.folder.glob(".stint-*")) and not (stint.folder / "out").exists()

@@ -321,10 +321,10 @@ def test_f1_a_file_size_limit_costs_only_events(stint, program):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, 2_000_000))
 
-    run = record(stint, program, "threads", 1, 3_000_000, mode=ALL, preexec_fn=limit)
+    run = record(stint, program, "threads", 1, 12_000_000, mode=ALL, preexec_fn=limit)
     kept = rows(stint, run.path, "--from", "0s")
-    assert run["leaf"]["calls"] == 6_000_000 > kept["leaf"]["calls"] > 0
-    missing = 9_000_000 - kept["leaf"]["calls"] - kept["branch"]["calls"]
+    assert run["leaf"]["calls"] == 24_000_000 > kept["leaf"]["calls"] > 0
+    missing = 36_000_000 - kept["leaf"]["calls"] - kept["branch"]["calls"]
     assert run.warnings["lost_events"]["count"] == pytest.approx(2 * missing, rel=0.05)
 
 

@@ -6,7 +6,6 @@
 #include <absl/strings/strip.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "analysis/pattern.h"
 #include "analysis/system_code.h"
@@ -83,15 +82,6 @@ std::vector<Leftover> classify_leftovers(const Heap& heap,
     }
   }
   return leftovers;
-}
-
-// A cache may fill for much of the run, but a leak is still growing at the end.
-unsigned steadiness(const HeapSite& site) {
-  constexpr unsigned kStillGrowing = 2;
-  const bool grew_last = site.growth_periods >> (kGrowthPeriods - 1) != 0;
-  return site.growth_bytes == 0
-             ? 0
-             : std::popcount(site.growth_periods) + (grew_last ? kStillGrowing : 0);
 }
 
 }  // namespace stint

@@ -25,7 +25,4 @@ std::vector<std::string> parse_suppressions(std::string_view text, std::string_v
 std::vector<Leftover> classify_leftovers(const Heap& heap,
                                          std::span<const std::string> suppressions);
 
-// Higher for a site that grew more steadily, and 0 for one that did not grow.
-unsigned steadiness(const HeapSite& site);
-
 }  // namespace stint

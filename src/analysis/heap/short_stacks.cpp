@@ -78,11 +78,7 @@ std::vector<JoinedSite> ShortStacks::join_sites(std::span<const Leftover> leftov
       sites.push_back(site);
       continue;
     }
-    // Sites that rise and fall by turns must not add up to steady growth.
-    JoinedSite& sum = sites[place];
-    const auto periods = (steadiness(site) > steadiness(sum) ? site : sum).growth_periods;
-    sum += site;
-    sum.growth_periods = periods;
+    sites[place] += site;
   }
   return sites;
 }

@@ -1,13 +1,7 @@
 #include "store/raw_heap/log_reader.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <queue>
-
-#include "support/descriptor.h"
-#include "support/error.h"
 
 namespace stint {
 namespace {
@@ -16,11 +10,6 @@ using raw::HeapCode;
 using raw::HeapRecord;
 
 static_assert(static_cast<std::size_t>(HeapCode::strndup) + 1 == kHeapFunctions);
-
-template <typename Word>
-Word published(const Word& shared) {
-  return __atomic_load_n(&shared, __ATOMIC_ACQUIRE);
-}
 
 std::size_t words_in(HeapRecord record) {
   if (record.code() == HeapCode::thread) return 1;
@@ -31,34 +20,6 @@ std::size_t words_in(HeapRecord record) {
 }
 
 }  // namespace
-
-GrowingImage::GrowingImage(const std::string& path, bool is_writable) {
-  const Descriptor file(open(path.c_str(), (is_writable ? O_RDWR : O_RDONLY) | O_CLOEXEC));
-  void* mapping = mmap(nullptr, raw::kHeaderBytes, PROT_READ | (is_writable ? PROT_WRITE : 0),
-                       MAP_SHARED, file.get(), 0);
-  if (!file || mapping == MAP_FAILED) throw errno_error(path, "map");
-  bytes_ = static_cast<char*>(mapping);
-  mapped_bytes_ = raw::kHeaderBytes;
-  file_bytes_ = static_cast<std::size_t>(std::max<off_t>(lseek(file.get(), 0, SEEK_END), 0));
-  used_bytes_ = std::min(file_bytes_, raw::kHeaderBytes);
-}
-
-GrowingImage::~GrowingImage() { munmap(bytes_, mapped_bytes_); }
-
-bool GrowingImage::grow(std::size_t wanted) {
-  if (file_bytes_ < raw::kHeaderBytes) return false;
-  const std::size_t used =
-      std::min(file_bytes_, published(reinterpret_cast<raw::Image*>(bytes_)->used_bytes));
-  if (wanted > used) return false;
-  if (used > mapped_bytes_) {
-    void* mapping = mremap(bytes_, mapped_bytes_, 2 * used, MREMAP_MAYMOVE);
-    if (mapping == MAP_FAILED) throw errno_error("the heap log", "map");
-    bytes_ = static_cast<char*>(mapping);
-    mapped_bytes_ = 2 * used;
-  }
-  used_bytes_ = used;
-  return true;
-}
 
 HeapLogReader::HeapLogReader(const std::string& path, const raw::Session& session,
                              bool is_collector)
@@ -73,7 +34,7 @@ const raw::Image* HeapLogReader::image() {
 }
 
 raw::HeapLog* HeapLogReader::writable_log() {
-  const raw::FileOffset offset = image() != nullptr ? published(image()->heap_log) : 0;
+  const raw::FileOffset offset = image() != nullptr ? current_value(image()->heap_log) : 0;
   return offset != 0 ? file_.at<raw::HeapLog>(offset) : nullptr;
 }
 
@@ -82,7 +43,7 @@ void HeapLogReader::note_round() {
 }
 
 void HeapLogReader::find_new_lanes() {
-  const raw::FileOffset newest = published(log()->newest_lane);
+  const raw::FileOffset newest = current_value(log()->newest_lane);
   for (raw::FileOffset offset = newest; offset > newest_lane_;) {
     const auto* lane = file_.at<raw::HeapLane>(offset);
     is_damaged_ |= lane == nullptr || lane->older_lane >= offset;
@@ -118,8 +79,8 @@ void HeapLogReader::read(raw::Ticks until, const Sink& sink) {
 bool HeapLogReader::read_lane(Lane& lane, raw::Ticks until) {
   while (!is_damaged_) {
     auto* page = file_.at<raw::HeapPage>(lane.page);
-    const raw::FileOffset next = page != nullptr ? published(page->next) : 0;
-    const std::size_t used = page != nullptr ? published(page->used_words) : 0;
+    const raw::FileOffset next = page != nullptr ? current_value(page->next) : 0;
+    const std::size_t used = page != nullptr ? current_value(page->used_words) : 0;
     // Without a collector no page is used twice, so a chain that turns back is a loop.
     is_damaged_ = page == nullptr || used > page->words.size() || used < lane.word ||
                   (!is_collector_ && next != 0 && next <= lane.page);

@@ -15,34 +15,10 @@
 
 #include "format/heap_log.h"
 #include "model/stack_tree.h"
+#include "store/growing_image.h"
 #include "store/raw_heap/raw_heap.h"
 
 namespace stint {
-
-// A mapping of a raw file that follows its growth.
-class GrowingImage {
- public:
-  GrowingImage(const std::string& path, bool is_writable);
-  GrowingImage(const GrowingImage&) = delete;
-  GrowingImage& operator=(const GrowingImage&) = delete;
-  ~GrowingImage();
-
-  // Null unless it lies wholly in the part that is in use. It moves with the next call.
-  template <typename Record>
-  Record* at(raw::FileOffset offset) {
-    const bool is_there = offset % alignof(Record) == 0 && offset < file_bytes_ &&
-                          (offset + sizeof(Record) <= used_bytes_ || grow(offset + sizeof(Record)));
-    return is_there ? reinterpret_cast<Record*>(bytes_ + offset) : nullptr;
-  }
-
- private:
-  bool grow(std::size_t wanted);
-
-  char* bytes_ = nullptr;
-  std::size_t mapped_bytes_ = 0;
-  std::size_t used_bytes_ = 0;
-  std::size_t file_bytes_ = 0;
-};
 
 class HeapLogReader {
  public:
