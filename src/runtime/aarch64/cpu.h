@@ -11,7 +11,7 @@
 #include "runtime/address.h"
 #include "unwind/rule.h"
 
-#if defined(__clang__)
+#if defined(__clang__) && !defined(__clang_analyzer__)
 #error "build stint for aarch64 with gcc: clang's __builtin_dwarf_cfa does not give the CFA there"
 #endif
 

@@ -1,7 +1,11 @@
 #include "store/raw_heap/log_reader.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <queue>
+
+#include "support/descriptor.h"
 
 namespace stint {
 namespace {
