@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <charconv>
 #include <climits>
-#include <cstring>
 
 #include "format/clock.h"
 #include "runtime/memory.h"
@@ -74,7 +73,7 @@ std::span<const ElfW(Phdr)> program_headers(const dl_find_object& found) {
   // Where a module has gaps, the mapping that was found may not be its first.
   for (const Address start : {address_of(found.dlfo_map_start), found.dlfo_link_map->l_addr}) {
     const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(start);
-    if (is_readable(start) && std::memcmp(header->e_ident, ELFMAG, SELFMAG) == 0) {
+    if (is_readable(start) && __builtin_memcmp(header->e_ident, ELFMAG, SELFMAG) == 0) {
       return {reinterpret_cast<const ElfW(Phdr)*>(start + header->e_phoff), header->e_phnum};
     }
   }
