@@ -11,6 +11,7 @@ std::vector<TreeNode> call_tree(Threads threads, Recursion recursion) {
   std::vector<NodeId> merged;
   for (const Thread* thread : threads) {
     const PathFigures paths(*thread);
+    index.reserve(thread->nodes.size());
     merged.resize(thread->nodes.size());
     for (NodeId id = 0; id < thread->nodes.size(); ++id) {
       const Node& node = thread->nodes[id];

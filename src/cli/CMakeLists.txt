@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(main|huge_pages)\\.cpp$")
 add_library(stint_cli STATIC commands.h ${sources})
 set_target_properties(stint_cli PROPERTIES LINKER_LANGUAGE CXX)
 target_compile_definitions(stint_cli PUBLIC STINT_VERSION="${PROJECT_VERSION}")
@@ -13,7 +13,8 @@ target_link_libraries(stint_cli PUBLIC
   stint_store
 )
 
-add_executable(stint main.cpp)
+add_executable(stint huge_pages.cpp main.cpp)
+set_target_properties(stint PROPERTIES UNITY_BUILD OFF) # Inlined, its operator delete draws warnings.
 target_link_libraries(stint PRIVATE stint_cli)
 set_target_properties(stint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${STINT_BIN_DIR})
 add_dependencies(stint calibration_probe stint_assembler stint_heap stint_runtime stint_start_object

@@ -2,7 +2,6 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -14,6 +13,7 @@ namespace stint {
 namespace {
 
 struct CallgrindCall {
+  FunctionId callee = 0;
   std::uint64_t count = 0;
   std::int64_t inclusive = 0;
 };
@@ -21,8 +21,22 @@ struct CallgrindCall {
 struct CallgrindFunction {
   bool used = false;
   std::int64_t self = 0;
-  std::map<FunctionId, CallgrindCall> callees;
+  std::vector<CallgrindCall> calls;  // One for each path, until they are joined.
 };
+
+void join_by_callee(std::vector<CallgrindCall>& calls) {
+  std::ranges::sort(calls, {}, &CallgrindCall::callee);
+  std::size_t joined = 0;
+  for (const CallgrindCall& call : calls) {
+    if (joined == 0 || calls[joined - 1].callee != call.callee) {
+      calls[joined++] = call;
+    } else {
+      calls[joined - 1].count += call.count;
+      calls[joined - 1].inclusive += call.inclusive;
+    }
+  }
+  calls.resize(joined);
+}
 
 // Readers take a function's total to be the sum of the calls to it. So only its outermost
 // activations carry a cost, and roots are called by one more function, which comes last.
@@ -42,10 +56,10 @@ std::vector<CallgrindFunction> callgrind_functions(const Stacks& stacks) {
         const bool is_root = node.parent == kNoParent;
         if (!is_root) totals[node.parent] += totals[id];
         auto& caller = is_root ? functions.back() : functions[stacks.nodes[node.parent].function];
-        CallgrindCall& call = caller.callees[node.function];
-        call.count += node.calls;
-        if (--activations[node.function] == 0) call.inclusive += totals[id];
+        caller.calls.push_back(
+            {node.function, node.calls, --activations[node.function] == 0 ? totals[id] : 0});
       });
+  for (CallgrindFunction& function : functions) join_by_callee(function.calls);
   return functions;
 }
 
@@ -79,18 +93,29 @@ void write_callgrind(const Profile& profile, const Stacks& stacks, OutputFile& o
   CompressedNames modules;
   CompressedNames files;
   CompressedNames names;
+  const auto naming = [&](const Function& callee) {
+    return fmt::format("cob={}\ncfi={}\ncfn={}\n", modules(callee.module), files(callee.file),
+                       names(callee.name));
+  };
+  std::vector<std::string> later_namings(stacks.functions.size());
   const Function all{"(all)", "", ""};
   for (std::size_t id = 0; id < functions.size(); ++id) {
     if (!functions[id].used) continue;
     const Function& caller = id < stacks.functions.size() ? stacks.functions[id] : all;
     out.print("\nob={}\nfl={}\nfn={}\n{} {}\n", modules(caller.module), files(caller.file),
               names(caller.name), caller.line, functions[id].self);
-    for (const auto& [callee_id, call] : functions[id].callees) {
-      const Function& callee = stacks.functions[callee_id];
+    for (const CallgrindCall& call : functions[id].calls) {
+      const Function& callee = stacks.functions[call.callee];
+      std::string& later_naming = later_namings[call.callee];
+      if (later_naming.empty()) {
+        out.write(naming(callee));
+        later_naming = naming(callee);
+      } else {
+        out.write(later_naming);
+      }
       // Readers take the cost after "calls=0" for the caller's own, so an unknown count is 1.
-      out.print("cob={}\ncfi={}\ncfn={}\ncalls={} {}\n{} {}\n", modules(callee.module),
-                files(callee.file), names(callee.name), std::max<std::uint64_t>(call.count, 1),
-                callee.line, caller.line, call.inclusive);
+      out.print("calls={} {}\n{} {}\n", std::max<std::uint64_t>(call.count, 1), callee.line,
+                caller.line, call.inclusive);
     }
   }
 }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/huge_pages.h"
-
 namespace stint {
 namespace {
 
@@ -132,7 +130,7 @@ void Aggregator::move_into(std::vector<Thread>& threads) && {
     Tree tree = std::move(trees_[id]);
     tree.index = {};
     Thread& thread = threads[id];
-    reserve_in_huge_pages(thread.nodes, tree.paths.size());
+    thread.nodes.reserve(tree.paths.size());
     for (const Path& path : tree.paths) {
       thread.nodes.push_back({path.parent, path.function, path.calls, path.open_calls, path.total});
       if (path.parent != kNoParent) thread.nodes[path.parent].self -= path.total;

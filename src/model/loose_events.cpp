@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "model/batch_size.h"
-#include "model/huge_pages.h"
 #include "support/error.h"
 
 namespace stint {
@@ -98,7 +97,7 @@ void LooseEvents::for_each_in_order(
     const std::function<void(std::span<const SpooledEvent>)>& receive) const {
   if (lanes_[lane].in_order) return spool_.read(lane, receive);
   std::vector<SpooledEvent> events;
-  reserve_in_huge_pages(events, lanes_[lane].size);
+  events.reserve(lanes_[lane].size);
   spool_.read(lane, [&](std::span<const SpooledEvent> some) {
     events.insert(events.end(), some.begin(), some.end());
   });

@@ -16,6 +16,8 @@ inline constexpr std::size_t kDeepestCall = 1'000'000;
 // Grows a tree that is stored as a vector of nodes with `parent` and `function`.
 class PathIndex {
  public:
+  void reserve(std::size_t nodes) { children_.reserve(nodes); }
+
   // Finds the child of `parent`, or appends it.
   template <typename TreeNode>
   NodeId child(std::vector<TreeNode>& nodes, NodeId parent, FunctionId function) {
