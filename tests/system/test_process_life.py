@@ -67,7 +67,9 @@ def kill_the_whole_process_group(stint, command, mode=()):
     run = Recording(stint, "killed.stint", None)
     run.check_sound(mode)
     assert "main/second/third" in run.open_paths()
-    assert run["third"]["total"] > 110 * MS
+    # Timing every call of `tiny` takes most of that time, and is subtracted.
+    is_mostly_overhead = "--time-all" in mode and "busy" in command
+    assert run["third"]["total"] > (20 if is_mostly_overhead else 110) * MS
     return run
 
 
@@ -161,6 +163,8 @@ def test_closing_all_descriptors(stint, compile_program, build, mode, how):
 
 @each_build_and_mode
 def test_locking_all_memory(stint, compile_program, build, mode):
+    if "--timeline" in mode and os.geteuid() != 0:
+        pytest.skip("the ring counts against RLIMIT_MEMLOCK; see docs/limits.md")
     check_images(record(stint, compile_program("process/habits.c", build), "lock", mode=mode), 1)
 
 

@@ -21,11 +21,16 @@ bool StackCache::replace(std::size_t edge_count) {
   const auto bytes = [](std::size_t edges) {
     return edges * (sizeof(Edge) + kChecksPerEdge * sizeof(StackCheck));
   };
-  auto* edges = static_cast<Edge*>(map_pages(bytes(edge_count)));
-  if (edges == nullptr) return false;
+  // A new mapping could take the place of a library that has just gone, and so move the next one.
+  Edge* edges = edges_;
+  if (edge_count != edge_count_ ||
+      system_call(SYS_madvise, edges_, bytes(edge_count), MADV_DONTNEED) != 0) {
+    edges = static_cast<Edge*>(map_pages(bytes(edge_count)));
+    if (edges == nullptr) return false;
+    if (edges_ != nullptr) system_call(SYS_munmap, edges_, bytes(edge_count_));
+  }
   if (edge_count >= kEdgesForHugePages)
     system_call(SYS_madvise, edges, bytes(edge_count), MADV_HUGEPAGE);
-  if (edges_ != nullptr) system_call(SYS_munmap, edges_, bytes(edge_count_));
   edges_ = edges;
   edge_count_ = edge_count;
   next_check_ = reinterpret_cast<StackCheck*>(edges + edge_count);
