@@ -1,11 +1,14 @@
 """Builds the programs in programs/ with real compilers, records them and reads the result."""
 
+import contextlib
 import fcntl
 import functools
 import hashlib
 import os
 import re
 import shlex
+import signal
+import struct
 import subprocess
 import time
 from collections import Counter
@@ -16,6 +19,7 @@ import pytest
 PROGRAMS = Path(__file__).parent / "programs"
 MS = 1_000_000
 HOT_CALLS = 200_000  # As in probe.h.
+SESSION_COLLECTOR = 132  # An offset in the layout of format/raw.h.
 SHARED = ["-shared", "-fPIC"]
 
 # Every compiler, level and kind of hook. A build is written as COMPILER FLAG...
@@ -139,11 +143,14 @@ class Recording:
     def calls(self, *names):
         return [self.rows[name]["calls"] if name in self.rows else 0 for name in names]
 
+    @functools.cached_property
+    def _tree(self):
+        return self.stint.json("report", self.path, "--tree", "--recursion=levels")["tree"]
+
     def paths(self):
         """The merged call tree, as {"main/parse": node}."""
-        nodes = self.stint.json("report", self.path, "--tree", "--recursion=levels")["tree"]
         paths = {}
-        for node in nodes:
+        for node in self._tree:
             prefix = "" if node["parent"] is None else paths[node["parent"]][0] + "/"
             paths[node["id"]] = (prefix + bare(node["name"]), node)
         return dict(paths.values())
@@ -157,10 +164,15 @@ class Recording:
             if node["timed_calls"]
         }
 
-    def running(self, name):
+    def running(self, name, without=None):
         """Time with callees, less waiting: what a busy machine leaves alone."""
-        below = [node for path, node in self.paths().items() if name in path.split("/")]
+        stacks = ((path.split("/"), node) for path, node in self.paths().items())
+        below = [node for stack, node in stacks if name in stack and without not in stack]
         return sum(node["self"] - node["waiting"] for node in below)
+
+    def lasted(self, name):
+        """A function's time as the program saw it, with what taking samples in it cost."""
+        return self[name]["total"] + self[name]["overhead"]
 
     def open_paths(self):
         return {path for path, node in self.paths().items() if node["open_calls"]}
@@ -248,12 +260,47 @@ def run_with_mount(stint, mount, *arguments, afterwards="true"):
     )
 
 
+def launch(stint, *arguments, **variables):
+    """Starts recording into run.stint, with pipes to and from the program."""
+    return subprocess.Popen(
+        [stint.path, "run", "-q", "-o", "run.stint", *arguments],
+        cwd=stint.folder,
+        env={**os.environ, **variables},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+
+
+@contextlib.contextmanager
+def waiting(stint, *arguments):
+    """Gives the launcher, once the program has printed "ready" and waits for its input."""
+    with launch(stint, *arguments, STINT_TMPDIR=stint.folder) as launcher:
+        assert launcher.stdout.readline() == "ready\n"
+        yield launcher
+
+
+def session_of(stint):
+    """The live data of the run that was given the test's folder as STINT_TMPDIR."""
+    (folder,) = stint.folder.glob("stint-*")
+    return folder
+
+
 def collector_of(stint):
-    """The collector of the run that was given the test's folder as STINT_TMPDIR."""
-    (session,) = stint.folder.glob("stint-*/session")
-    collector = int.from_bytes(session.read_bytes()[132:136], "little")
+    header = (session_of(stint) / "session").read_bytes()
+    (collector,) = struct.unpack_from("<i", header, SESSION_COLLECTOR)
     assert Path(f"/proc/{collector}/exe").resolve() == stint.path
     return collector
+
+
+@contextlib.contextmanager
+def stalled_collector(stint):
+    collector = collector_of(stint)
+    os.kill(collector, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(collector, signal.SIGCONT)
 
 
 def eventually(question):

@@ -3,18 +3,14 @@
 import os
 import signal
 import struct
-import subprocess
-import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from recording import Recording, each_mode
+from recording import Recording, collector_of, each_mode, eventually, session_of, waiting
 from test_heap import kinds, sum_of
 from test_stress import IS_FULL
 
 # Offsets in the layouts of format/raw.h.
-SESSION_COLLECTOR = 132
 IMAGE_PID = 12
 HEAP_PAGE_BYTES = 32 * 1024
 
@@ -22,28 +18,6 @@ HEAP_PAGE_BYTES = 32 * 1024
 @pytest.fixture
 def brood(compile_program):
     return compile_program("process/brood.c")
-
-
-@contextmanager
-def waiting(stint, *arguments):
-    """Gives the session's folder and its collector, while the program waits for its input."""
-    with subprocess.Popen(
-        [stint.path, "run", "-q", "-o", "run.stint", *arguments],
-        cwd=stint.folder,
-        env={**os.environ, "STINT_TMPDIR": str(stint.folder)},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-    ) as run:
-        assert run.stdout.readline() == b"ready\n"
-        (session,) = stint.folder.glob("stint-*/session")
-        yield session.parent, struct.unpack_from("<i", session.read_bytes(), SESSION_COLLECTOR)[0]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.skipif(not IS_FULL, reason="takes a minute, and gigabytes of /dev/shm")
@@ -62,8 +36,9 @@ def test_more_processes_than_one_can_map(stint, brood, mode):
     ids=lambda mode: mode[0],
 )
 def test_ended_processes_are_not_kept_mapped(stint, brood, mode):
-    with waiting(stint, *mode, "--", brood, "300", "fork") as (_, collector):
-        eventually(lambda: Path(f"/proc/{collector}/maps").read_text().count(".raw\n") < 150)
+    with waiting(stint, *mode, "--", brood, "300", "fork"):
+        maps = Path(f"/proc/{collector_of(stint)}/maps")
+        eventually(lambda: maps.read_text().count(".raw\n") < 150)
     assert Recording(stint, "run.stint", None).calls("in_child") == [300]
 
 
@@ -71,7 +46,8 @@ def test_the_heap_logs_of_ended_processes_give_their_memory_back(stint, brood):
     def bytes_of_a_child():
         return min(image.stat().st_blocks * 512 for image in folder.glob("*.raw"))
 
-    with waiting(stint, "--heap", "--", brood, "3", "fork") as (folder, _):
+    with waiting(stint, "--heap", "--", brood, "3", "fork"):
+        folder = session_of(stint)
         eventually(lambda: bytes_of_a_child() < HEAP_PAGE_BYTES)
         eventually(lambda: len(list(folder.glob("heaps/[0-9]*"))) == 4)
     heap = stint.json("heap", "run.stint")
@@ -81,8 +57,9 @@ def test_the_heap_logs_of_ended_processes_give_their_memory_back(stint, brood):
 
 
 def test_a_reused_process_id_is_not_taken_for_an_exec(stint, brood):
-    with waiting(stint, "--", brood, "2", "spawn") as (folder, collector):
-        os.kill(collector, signal.SIGKILL)
+    with waiting(stint, "--", brood, "2", "spawn"):
+        os.kill(collector_of(stint), signal.SIGKILL)
+    folder = session_of(stint)
     _, first, second = sorted(folder.glob("*.raw"), key=lambda path: int(path.stem.split("-")[1]))
     with second.open("r+b") as image:
         image.seek(IMAGE_PID)
@@ -100,9 +77,10 @@ def test_the_heap_can_be_read_while_the_collector_runs_and_after_it_is_killed(st
         held = [sum_of(heap, "unfreed_bytes", name) for name in ("in_child", "in_parent")]
         return held == [300, 7] and "heap_incomplete" in kinds(heap)
 
-    with waiting(stint, "--heap", "--", brood, "3", "fork") as (folder, collector):
+    with waiting(stint, "--heap", "--", brood, "3", "fork"):
+        folder = session_of(stint)
         eventually(has_all_so_far)
-        os.kill(collector, signal.SIGKILL)
+        os.kill(collector_of(stint), signal.SIGKILL)
     assert has_all_so_far()
 
     for checkpoint in folder.glob("heaps/[0-9]*"):

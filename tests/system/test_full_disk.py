@@ -1,18 +1,18 @@
 """A recorder that has no room, or whose collector is stalled, loses data and says so."""
 
-import os
 import resource
-import signal
 import subprocess
 
 import pytest
 from recording import (
     Recording,
-    collector_of,
     each_compiler,
     each_compiler_and_mode,
     record,
     run_with_mount,
+    session_of,
+    stalled_collector,
+    waiting,
 )
 
 LOSSES = {"out_of_space", "unrecorded_thread", "lost_events", "heap_log_stopped"}
@@ -53,7 +53,7 @@ def test_a_full_disk_leaves_the_raw_recording(stint, program, mode, monkeypatch)
     monkeypatch.setenv("STINT_TMPDIR", str(stint.folder))
     mount = "mkdir full && mount -t tmpfs -o size=4k none full && echo > full/filler"
     result = run_with_mount(stint, mount, "run", "-q", "-o", "full/out.stint", *mode, program)
-    (raw,) = stint.folder.glob("stint-*")
+    raw = session_of(stint)
     (message,) = result.stderr.splitlines()
     assert result.returncode == 125 and "No space left" in message and str(raw) in message
     Recording(stint, raw, result).check_counts()
@@ -73,22 +73,9 @@ def test_a_small_disk_costs_only_events(stint, compile_program, build):
 
 @each_compiler_and_mode
 def test_a_stalled_collector(stint, program, mode):
-    with subprocess.Popen(
-        [stint.path, "run", "-q", "-o", "out.stint", *mode, "--", program, "wait"],
-        cwd=stint.folder,
-        env={**os.environ, "STINT_TMPDIR": str(stint.folder)},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as launcher:
-        assert launcher.stdout.readline() == "ready\n"
-        collector = collector_of(stint)
-        os.kill(collector, signal.SIGSTOP)
-        try:
-            print(file=launcher.stdin, flush=True)
-            output = launcher.stdout.readline()  # Written as the program ends.
-        finally:
-            os.kill(collector, signal.SIGCONT)
+    with waiting(stint, *mode, "--", program, "wait") as launcher, stalled_collector(stint):
+        print(file=launcher.stdin, flush=True)
+        output = launcher.stdout.readline()  # Written as the program ends.
     assert launcher.returncode == 0
     result = subprocess.CompletedProcess(launcher.args, 0, output)
-    check_losses_are_counted(Recording(stint, "out.stint", result), mode)
+    check_losses_are_counted(Recording(stint, "run.stint", result), mode)

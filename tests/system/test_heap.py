@@ -1,6 +1,5 @@
 """Records the heaps of real programs."""
 
-import os
 import re
 import signal
 import subprocess
@@ -14,6 +13,7 @@ from recording import (
     each_compiler,
     each_compiler_and_heap_mode,
     record,
+    waiting,
 )
 
 LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
@@ -364,15 +364,7 @@ def test_a_cut_file_gives_what_is_whole(stint, cases):
 @pytest.mark.parametrize("stop", [signal.SIGSTOP, signal.SIGKILL], ids=["stalled", "dead"])
 def test_the_program_outlives_its_collector(stint, cases, stop):
     command = [cases, "without_collector", "2000000", str(int(stop))]
-    with subprocess.Popen(
-        [stint.path, "run", "-q", "--heap", "-o", "run.stint", "--", *command],
-        cwd=stint.folder,
-        env={**os.environ, "STINT_TMPDIR": str(stint.folder)},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as run:
-        assert run.stdout.readline() == "ready\n"
+    with waiting(stint, "--heap", "--", *command) as run:
         run.communicate(f"{collector_of(stint)}\n", timeout=60)
     if stop == signal.SIGSTOP:
         assert run.returncode == 0

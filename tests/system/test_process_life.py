@@ -20,6 +20,7 @@ from recording import (
     each_mode,
     eventually,
     record,
+    session_of,
 )
 
 SEGV, ABRT, KILL = (128 + number for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGKILL))
@@ -261,8 +262,7 @@ def test_a_daemon_outlives_its_collector(stint, daemon):
     os.kill(collector_of(stint), signal.SIGKILL)
     (stint.folder / "gate").touch()
     eventually(lambda: not (stint.folder / "gate").exists())
-    (raw,) = stint.folder.glob("stint-*")
-    assert Recording(stint, raw, None).calls("daemon_work") == [1]
+    assert Recording(stint, session_of(stint), None).calls("daemon_work") == [1]
 
 
 @each_build_and_mode

@@ -6,17 +6,15 @@ import os
 import pty
 import re
 import resource
-import signal
 import subprocess
 import time
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from recording import Recording, each_compiler, record
+from recording import MS, Recording, each_compiler, launch, record, stalled_collector
 
 ALL = ["--timeline", "--time-all"]
-MS = 1_000_000
 
 
 @pytest.fixture
@@ -37,12 +35,9 @@ def slowest(stint, path, name, *arguments):
 
 
 @contextlib.contextmanager
-def serving(stint, program, *options):
+def serving(stint, program, *options, **variables):
     """Yields the program's process id, and a function that has it make some calls."""
-    command = [stint.path, "run", "-q", "-o", "run.stint", *options, "--", program, "serve"]
-    with subprocess.Popen(
-        command, cwd=stint.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as process:
+    with launch(stint, *options, "--", program, "serve", **variables) as process:
 
         def call(count):
             print(count, file=process.stdin, flush=True)
@@ -50,18 +45,6 @@ def serving(stint, program, *options):
 
         yield int(process.stdout.readline()), call
     assert process.returncode == 0
-
-
-def collector_of(pid):
-    """The other process that has mapped this one's session, apart from its launcher."""
-    session = re.search(r"/\S+/session", Path(f"/proc/{pid}/maps").read_text()).group()
-    launcher = int(Path(f"/proc/{pid}/stat").read_text().split()[3])
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if int(process.name) not in (pid, launcher):
-                if session in (process / "maps").read_text():
-                    return int(process.name)
-    raise AssertionError("no collector")
 
 
 @each_compiler
@@ -329,13 +312,9 @@ def test_f1_a_file_size_limit_costs_only_events(stint, program):
 
 
 def test_f1_a_stalled_collector_does_not_hold_the_program(stint, program):
-    with serving(stint, program, *ALL) as (pid, call):
-        collector = collector_of(pid)
-        os.kill(collector, signal.SIGSTOP)
-        try:
+    with serving(stint, program, *ALL, STINT_TMPDIR=stint.folder) as (_, call):
+        with stalled_collector(stint):
             call(2_000_000)
-        finally:
-            os.kill(collector, signal.SIGCONT)
     run = Recording(stint, stint.folder / "run.stint", None)
     kept = rows(stint, run.path, "--from", "0s")
     assert run["leaf"]["calls"] == 4_000_000
