@@ -27,8 +27,8 @@ def record_calls(stint, compile_program, tmp_path):
     return record
 
 
-def rows_of(stint, path):
-    return {row["name"]: row for row in stint.json("report", path)["functions"]}
+def rows_of(stint, *arguments):
+    return {row["name"]: row for row in stint.json("report", *arguments)["functions"]}
 
 
 def refusal(stint, *arguments):
@@ -152,7 +152,12 @@ def test_the_straggler_of_a_hybrid_program_is_named(stint, tmp_path, outside):
     assert spread["straggler"] == last["rank"] == 2
     assert first["mpi"] > 0 and last["openmp"] > 0
     functions = {row["name"]: row for row in spread["functions"]}
-    assert functions["solve"]["self_max_at"] == "rank 2"
+    solves = {
+        member["label"]: rows_of(stint, "job.stint", "--process", member["id"])["solve"]
+        for member in spread["members"]
+    }
+    assert max(solves, key=lambda rank: solves[rank]["self"] - solves[rank]["waiting"]) == "rank 2"
+    assert functions["solve"]["self_max_at"] == max(solves, key=lambda rank: solves[rank]["self"])
     assert functions["step [OpenMP region at line 15]"]["members"] == 3
     assert "Straggler rank 2" in stint("report", "job.stint").stdout
     assert len(stint.json("report", "job.stint", "--spread", "threads")["spread"]["members"]) >= 6

@@ -66,14 +66,13 @@ def test_replay_tells_the_story_in_order(stint, compile_program, build):
 
 def test_slowest_calls_have_their_stack_time_and_detail(stint, program):
     run = record(stint, program, "story", mode=["--timeline"])
-    first, *others = slowest(stint, run.path, "request")
-    assert (first["detail"], first["callers"], first["stalled_in"]) == (
-        "GET /\n",
-        ["main"],
-        ["nap"],
-    )
-    assert first["duration"] >= first["waiting"] >= 59 * MS
-    assert {call["detail"] for call in others} == {-7, None}
+    calls = {call["detail"]: call for call in slowest(stint, run.path, "request")}
+    assert set(calls) == {"GET /\n", -7, None}
+    durations = [call["duration"] for call in calls.values()]
+    assert durations == sorted(durations, reverse=True)
+    slow = calls["GET /\n"]
+    assert (slow["callers"], slow["stalled_in"]) == (["main"], ["nap"])
+    assert slow["duration"] >= slow["waiting"] >= 59 * MS
     assert r"request [GET /\n]" in stint("report", run.path, "--slowest").stdout
 
 
@@ -222,8 +221,10 @@ def test_saves_are_numbered_and_limited_and_overwrite_nothing(stint, program):
 def test_a_program_resets_pauses_and_saves_itself(stint, program, mode):
     run = record(stint, program, "switches", mode=mode)
     assert run.calls("work", "branch", "leaf", "nap") == [2, 3200, 6400, 1]
-    assert MS <= run["nap"]["total"] <= run["main"]["total"] < 250 * MS
-    assert rows(stint, run.path, "--latency")["nap"]["timed_max"] < 250 * MS
+    recorded, last_nap = map(int, run.result.stderr.split())
+    # Either of the other naps would add 100 ms.
+    assert MS <= run["nap"]["total"] <= run["main"]["total"] < recorded + 50 * MS
+    assert rows(stint, run.path, "--latency")["nap"]["timed_max"] < last_nap + 50 * MS
     assert run.report["marks"] == []
     assert [(level["count"], level["max"]) for level in run.report["counters"]] == [(1, 1)]
     assert rows(stint, "run.snapshot-1.stint")["leaf"]["calls"] == 6000
@@ -330,11 +331,15 @@ def test_a_running_flight_recorder_can_be_read_raw(stint, program):
 
 def test_slow_work_shows_progress_on_a_terminal_and_erases_it(stint):
     terminal, stderr = pty.openpty()
+    started = time.monotonic()
     with subprocess.Popen(
         [stint.path, "report", "-"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=stderr
     ) as process:
-        started = time.monotonic()
-        assert b"stint: report: " in os.read(terminal, 100)
+        os.close(stderr)
+        shown = os.read(terminal, 10_000)
         assert time.monotonic() - started > 0.9
         process.communicate(b"main;work 5\n")
-    assert re.search(rb"\r +\r$", os.read(terminal, 10_000))
+    with open(terminal, "rb", buffering=0) as rest, contextlib.suppress(OSError):
+        while more := rest.read(10_000):  # A terminal ends in an error.
+            shown += more
+    assert re.fullmatch(rb"(\rstint: report: [^\r]+\r)+\r +\r", shown)

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 from conftest import Stint
+from recording import MS
 
 KINDS = {"take_lock": "waiting_lock", "receive": "waiting_io", "nap": "waiting_sleep"}
-MS = 1_000_000
+WAIT = 200 * MS  # As in waits.c.
 
 
 @pytest.fixture
@@ -36,8 +37,13 @@ def record(stint, *command, options=(), **process):
     return rows_of(stint), waits_in(output)
 
 
-def close_to(ns):
-    return pytest.approx(ns, rel=0.25)
+def close_to(ns, late=0):
+    return pytest.approx(ns, abs=ns / 4 + late)
+
+
+def lateness(truth):
+    """How long the machine held up `kinds`. Looks cannot tell in which of its waits."""
+    return max(0, sum(truth.values()) - len(KINDS) * WAIT)
 
 
 def blocked(row):
@@ -46,7 +52,7 @@ def blocked(row):
 
 def assert_kinds(rows, truth):
     for name, kind in KINDS.items():
-        assert rows[name][kind] == close_to(truth[name]), rows[name]
+        assert rows[name][kind] == close_to(truth[name], lateness(truth)), rows[name]
     assert blocked(rows["compute"]) < 10 * MS
 
 
@@ -64,7 +70,7 @@ def test_demoted_functions_that_stall_once(stint, build, compiler, level):
     assert_kinds(rows, truth)
     assert rows["take_lock"]["timing"] != "measured"
     assert rows["take_lock"]["calls"] == 1_000_001
-    assert blocked(rows["kinds"]) < 50 * MS
+    assert blocked(rows["kinds"]) < 50 * MS + lateness(truth)
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
@@ -95,8 +101,8 @@ def test_cpu_clock_leaves_waiting_out(stint, build):
 @pytest.mark.parametrize("options", [(), ("--time-all",)], ids=["default", "time-all"])
 @pytest.mark.parametrize("case, status", [("killed", 137), ("killed_in_child", 0)])
 def test_thread_killed_while_blocked(stint, build, options, case, status):
-    rows, truth = record(stint, build(), case, options=options, status=status)
-    assert rows["nap"]["waiting_sleep"] == close_to(truth["nap"])
+    rows, _ = record(stint, build(), case, options=options, status=status)
+    assert 0.75 * WAIT < rows["nap"]["waiting_sleep"] < stint.json("report", "w.stint")["elapsed"]
     assert rows["nap"]["self"] - rows["nap"]["waiting"] < 20 * MS
 
 
@@ -105,17 +111,18 @@ def test_forked_child(stint, build):
 
 
 def test_hundreds_of_threads(stint, build):
-    rows, _ = record(stint, build(), "warm_up", "many_threads")
-    assert rows["nap"]["waiting_sleep"] == close_to(300 * 600 * MS)
+    rows, truth = record(stint, build(), "warm_up", "many_threads")
+    assert rows["nap"]["waiting_sleep"] == close_to(truth["nap"])
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_program_without_hooks(stint, build, level):
     rows, truth = record(stint, build(level=level, cc=None), "kinds")
     for name in KINDS:
-        assert rows[name]["total"] == close_to(truth[name])
+        assert rows[name]["total"] == close_to(truth[name], lateness(truth))
     assert "_start" not in rows
-    assert sum(row["waiting_io"] for row in rows.values()) == close_to(truth["receive"])
+    io = sum(row["waiting_io"] for row in rows.values())
+    assert io == close_to(truth["receive"], lateness(truth))
 
 
 @pytest.mark.parametrize("flags", ["-fuse-ld=lld", "-fuse-ld=gold", "-no-pie -Wl,--build-id=none"])
@@ -129,14 +136,23 @@ static volatile int sink;
 __attribute__((noinline)) void NAME(int us) { if (us) usleep(us); ++sink; }
 void run(void) { for (int i = 0; i <= 100000; ++i) NAME(i / 100000 * 200000); }
 """
-HOST = """
+HOST = r"""
 #include <dlfcn.h>
+#include <stdio.h>
+#include <time.h>
 #include <unistd.h>
+static long now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000L + time.tv_nsec;
+}
 int main(int argc, char** argv) {
   usleep(10000);
   for (int i = 1; i < argc; ++i) {
     void* plugin = dlopen(argv[i], RTLD_NOW);
+    const long start = now();
     ((void (*)(void))dlsym(plugin, "run"))();
+    printf("%s %ld\n", argv[i], now() - start);
     dlclose(plugin);
   }
 }
@@ -148,9 +164,9 @@ def test_plugins_loaded_in_turn_at_one_address(stint):
         flags = ["-O2", "-shared", "-fPIC", f"-DNAME={name}", "-o", f"{name}.so"]
         stint("cc", "gcc", *flags, "-xc", "-", input=PLUGIN)
     stint("cc", "gcc", "-o", "host", "-xc", "-", input=HOST)
-    rows, _ = record(stint, "./host", "./first.so", "./later.so")
-    assert rows["first"]["waiting_sleep"] == close_to(200 * MS)
-    assert rows["later"]["waiting_sleep"] == close_to(200 * MS)
+    rows, truth = record(stint, "./host", "./first.so", "./later.so")
+    for name in ("first", "later"):
+        assert 0.75 * WAIT < rows[name]["waiting_sleep"] < 1.25 * truth[f"./{name}.so"]
 
 
 def test_program_that_records_itself(stint, build):
@@ -160,8 +176,10 @@ def test_program_that_records_itself(stint, build):
 
 
 def test_damaged_observations_cost_only_the_causes(stint, build):
-    # The program's shell copies the raw recording after the first wait.
-    script = f'{build()} kinds & sleep 0.6; cp -r --sparse=always "$STINT_SESSION" raw; wait'
+    script = f"""{build()} kinds & wait
+        until cp "$STINT_SESSION/$!"-*.waits .; do sleep 0.01; done
+        mkdir raw
+        cp --sparse=always *.waits "$STINT_SESSION"/session "$STINT_SESSION"/*.raw raw"""
     stint("run", "-o", "w.stint", "--", "sh", "-c", script)
     assert rows_of(stint, "raw")["take_lock"]["waiting_lock"] > 100 * MS
     for observations in (stint.folder / "raw").glob("*.waits"):
@@ -170,8 +188,9 @@ def test_damaged_observations_cost_only_the_causes(stint, build):
 
 
 def test_interpreter(stint):
-    rows, _ = record(stint, sys.executable, "-c", "import time; time.sleep(0.3)")
-    assert sum(row["waiting_sleep"] for row in rows.values()) == close_to(300 * MS)
+    script = "from time import *; t = monotonic_ns(); sleep(0.3); print('nap', monotonic_ns() - t)"
+    rows, truth = record(stint, sys.executable, "-c", script)
+    assert sum(row["waiting_sleep"] for row in rows.values()) == close_to(truth["nap"])
     assert rows["Py_RunMain"]["total"] > 250 * MS
 
 

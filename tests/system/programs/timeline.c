@@ -60,22 +60,36 @@ static void threads(long count, long calls) {
   for (long i = 0; i < count; ++i) pthread_join(ids[i], NULL);
 }
 
+static inline __attribute__((always_inline)) long now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000L + time.tv_nsec;
+}
+
+/* Says on standard error how many nanoseconds were recorded at most: in all, and in the last nap.
+ */
 static void switches(void) {
   work((void*)50000);
-  nap(300);
+  nap(100);
   STINT_COUNTER("level", 1000);
+  const long reset = now();
   STINT_RESET();
   work((void*)3000);
   STINT_COUNTER("level", 1);
   STINT_SNAPSHOT();
   STINT_PAUSE();
+  const long paused = now();
   work((void*)50000);
-  nap(300);
+  nap(100);
   STINT_MARK("hidden");
   STINT_COUNTER("level", 2000);
+  const long resumed = now();
   STINT_RESUME();
   work((void*)200);
+  const long last_nap = now();
   nap(1);
+  const long end = now();
+  fprintf(stderr, "%ld %ld\n", paused - reset + end - resumed, end - last_nap);
 }
 
 /* Makes as many calls as each line of input says. */

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,11 +26,19 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_barrier_t barrier;
 static int ends[2];
 static volatile long sink;
+static atomic_int waits_begun;
+static atomic_long napped;
 
 static inline __attribute__((always_inline)) long now(clockid_t clock) {
   struct timespec time;
   clock_gettime(clock, &time);
   return time.tv_sec * 1000000000L + time.tv_nsec;
+}
+
+/* The time starts only once the other thread is about to wait, however late that is. */
+static inline __attribute__((always_inline)) void let_wait(int number) {
+  while (waits_begun < number) usleep(100);
+  usleep(wait_us);
 }
 
 KEPT void compute(long us) {
@@ -66,15 +75,18 @@ KEPT void step(int us) {
 static void* hold_lock_then_send(void* unused) {
   pthread_mutex_lock(&mutex);
   pthread_barrier_wait(&barrier);
-  usleep(wait_us);
+  let_wait(1);
   pthread_mutex_unlock(&mutex);
-  usleep(wait_us);
+  let_wait(2);
   if (write(ends[1], "", 1) != 1) abort();
   return unused;
 }
 
 static void* nap_in_thread(void* us) {
+  const long start = now(CLOCK_MONOTONIC);
+  ++waits_begun;
   nap(*(int*)us);
+  napped += now(CLOCK_MONOTONIC) - start;
   return us;
 }
 
@@ -88,12 +100,12 @@ KEPT void kinds(void) {
   if (pipe(ends) != 0) abort();
   pthread_barrier_init(&barrier, NULL, 2);
   pthread_create(&other, NULL, hold_lock_then_send, NULL);
-  pthread_barrier_wait(&barrier);
-  TIMED("take_lock", take_lock());
-  TIMED("receive", receive());
+  TIMED("start", pthread_barrier_wait(&barrier));
+  TIMED("take_lock", (++waits_begun, take_lock()));
+  TIMED("receive", (++waits_begun, receive()));
   TIMED("nap", nap(wait_us));
   compute(wait_us / 4);
-  pthread_join(other, NULL);
+  TIMED("join", pthread_join(other, NULL));
 }
 
 KEPT void warm_up(void) {
@@ -127,8 +139,7 @@ KEPT void killed(void) {
   static int forever = 900000000;
   pthread_t other;
   pthread_create(&other, NULL, nap_in_thread, &forever);
-  TIMED("nap", usleep(wait_us));
-  fflush(stdout);
+  let_wait(1);
   raise(SIGKILL);
 }
 
@@ -137,6 +148,7 @@ KEPT void many_threads(void) {
   pthread_t threads[300];
   for (int i = 0; i < 300; ++i) pthread_create(&threads[i], NULL, nap_in_thread, &us);
   for (int i = 0; i < 300; ++i) pthread_join(threads[i], NULL);
+  printf("nap %ld\n", (long)napped);
 }
 
 KEPT void in_child(void (*work)(void)) {
