@@ -14,7 +14,10 @@ from recording import (
     each_compiler,
     each_compiler_and_mode,
     each_mode,
+    eventually,
     record,
+    session_of,
+    waiting,
 )
 
 CALLS = PROGRAMS / "builds/calls.c"
@@ -302,7 +305,7 @@ def test_a_static_program_is_sampled(stint, compile_program):
 
 def test_heap_refuses_a_static_program(stint, compile_program):
     program = compile_program("demotion/sampled.c", "gcc -O2 -static")
-    refusal = stint("run", "--heap", "--", program, "ranking", status=125)
+    refusal = stint("run", "--heap", "--", program, "ranking", 10, status=125)
     assert "--heap cannot record a static program" in refusal.stderr and refusal.stdout == ""
     in_a_script = stint("run", "--heap", "--", "sh", "-c", f"{program}; true")
     assert "static" in in_a_script.stderr
@@ -315,7 +318,14 @@ def test_files_that_vanish_during_the_run_keep_their_names(stint, compile_progra
         flags = [*SHARED, f"-DNAME={name}", flag]
         shutil.copy(compile_program("loading/plugin.c", "gcc -O2", *flags), stint.folder / name)
     shutil.copy(compile_program("builds/vanishing.c"), stint.folder / "app")
-    run = Recording(stint, "run.stint", stint("run", "-o", "run.stint", "./app", "./red", "./sky"))
+
+    def kept_files():
+        return {link.resolve().name for link in session_of(stint).glob("kept-*")}
+
+    with waiting(stint, "./app", "./red", "./sky") as launcher:
+        eventually(lambda: kept_files() >= {"app (deleted)", "red"})
+    assert launcher.returncode == 0
+    run = Recording(stint, "run.stint", None)
     assert run.calls("outlives_its_file", "red_constructor", "sky_constructor") == [1, 1, 0]
     run.check_warnings()
 

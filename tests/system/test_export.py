@@ -1,10 +1,12 @@
 """Each export opens in its real consumer, and shows the figures of stint's own report."""
 
 import base64
+import fcntl
 import html
 import json
 import os
 import re
+import signal
 import struct
 import subprocess
 from collections import defaultdict
@@ -258,14 +260,15 @@ def test_input_is_never_replaced(stint):
 
 
 def test_an_interrupted_export_leaves_no_file(stint):
-    stacks = "".join(f"main;{'f' * 200}{index} 1\n" for index in range(200_000))
-    source = write(stint, stacks)
-    command = [stint.path, "export", source, "--format", "callgrind", "-o", "out"]
-    with subprocess.Popen(command, cwd=stint.folder) as exporter:
-        while exporter.poll() is None and not any(
-            file.stat().st_size for file in stint.folder.glob(".stint-*")
-        ):
-            pass
-        exporter.terminate()
-    assert exporter.returncode != 0
+    stacks = "".join(f"main;{'f' * 200}{index} 1\n" for index in range(20_000))
+    command = [stint.path, "export", "-", "--format", "callgrind", "-o", "out"]
+    with subprocess.Popen(command, cwd=stint.folder, stdin=subprocess.PIPE) as exporter:
+        # The kernel sends the signal at the first write into the folder.
+        folder = os.open(stint.folder, os.O_RDONLY)
+        fcntl.fcntl(folder, fcntl.F_SETSIG, signal.SIGTERM)
+        fcntl.fcntl(folder, fcntl.F_SETOWN, exporter.pid)
+        fcntl.fcntl(folder, fcntl.F_NOTIFY, fcntl.DN_MODIFY)
+        exporter.communicate(stacks.encode())
+    os.close(folder)
+    assert exporter.returncode == -signal.SIGTERM
     assert not list(stint.folder.glob(".stint-*")) and not (stint.folder / "out").exists()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from browser import Browser
+from recording import eventually
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
@@ -331,6 +332,7 @@ def test_view_opens_a_private_page(stint):
     assert (page.parent, result.stderr) == (stint.folder, "")
     assert stat.S_IMODE(page.stat().st_mode) == 0o600
     assert page.read_text() == stint("report", "input", "--format", "html").stdout
+    eventually((stint.folder / "opened").exists)
     assert (stint.folder / "opened").read_text() == page.read_text()
 
     result = stint("view", "input", "-o", "kept.html", "--browser", "./absent")

@@ -97,7 +97,9 @@ def test_live_data_is_private_and_removed(stint):
 
 @pytest.fixture
 def raw_recording(stint, program):
-    stint("run", "sh", "-c", f'{program}; cp -r --sparse=always "$STINT_SESSION" raw')
+    # The folder's other files come and go.
+    files = '"$STINT_SESSION"/session "$STINT_SESSION"/*.raw'
+    stint("run", "sh", "-c", f"{program}; mkdir raw; cp --sparse=always {files} raw")
     return stint.folder / "raw"
 
 

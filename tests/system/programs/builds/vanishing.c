@@ -1,9 +1,14 @@
-/* Usage: vanishing LIBRARY OTHER. Puts OTHER in the library's place, and deletes itself. */
+/* Usage: vanishing LIBRARY OTHER. Deletes itself, and once its input has ended, puts OTHER in the
+ * library's place. */
 #include <dlfcn.h>
 
 #include "probe.h"
 
-KEEP void outlives_its_file(void) { usleep(500000); }
+KEEP void outlives_its_file(void) {
+  puts("ready");
+  fflush(stdout);
+  getchar();
+}
 
 int main(int argc, char** argv) {
   void* library = argc == 3 ? dlopen(argv[1], RTLD_NOW) : NULL;

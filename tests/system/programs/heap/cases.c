@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "site.h"
@@ -123,13 +124,26 @@ SITE void fork_among_threads(void) { run_threads(4, fork_often); }
 SITE void* fill_cache(void** next) { return memcpy(keep(malloc(1000)), &next, sizeof next); }
 SITE void drip(void) { keep(malloc(16)); }
 
+static inline __attribute__((always_inline)) long nanoseconds(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000L + time.tv_nsec;
+}
+
+// Goes on until neither the filling nor any one delay is a large part of the run.
 SITE void slow_leak(void) {
+  const long start = nanoseconds();
   void** cache = NULL;
   for (int i = 0; i < 30000; ++i) cache = fill_cache(cache);
-  for (int request = 0; request < 1000; ++request) {
+  long last = start;
+  long longest = 0;
+  for (int request = 0; request < 1000 || last - start < 5 * longest; ++request) {
     release(load(100));
     drip();
     usleep(100);
+    const long now = nanoseconds();
+    if (now - last > longest) longest = now - last;
+    last = now;
   }
 }
 
