@@ -34,7 +34,7 @@ def test_exceptions(stint, compile_program, build, mode):
         "main/descend/descend/recover",
         "main/last",
     }
-    assert run.running("outer") < 15 * MS < run.running("catcher")
+    assert run.running("catcher", without="outer") > 15 * MS  # It computes for 30 ms.
     assert "unclosed_frame" not in run.warnings
 
 
@@ -70,7 +70,8 @@ def test_tail_calls(stint, compile_program, build, mode):
         "main/last",
     }
     assert max(path.count("/") for path in paths) <= 3
-    assert run["jumper"]["total"] > 19 * MS and run["indirect_jumper"]["total"] > 19 * MS
+    for jumper in ("jumper", "indirect_jumper"):
+        assert run[jumper]["total"] + run["target"]["overhead"] > 19 * MS
     # The sleep is the function's, and the computing after it is not.
     assert run["into_library"]["total"] > 49 * MS
     assert run.running("into_library") < 5 * MS
@@ -147,7 +148,7 @@ def test_scope_across_co_await(stint, compile_program, build, mode, level):
     run = record(stint, compile_program("control/coroutine.cpp", build, level), mode=mode)
     assert "main/unrelated" in run.called_paths()
     assert run.running("across") < 20 * MS
-    assert run["resumer"]["total"] > 29 * MS
+    assert run.lasted("resumer") > 29 * MS
     assert run.warnings["end_without_begin"]["count"] == 1
 
 
@@ -185,7 +186,7 @@ def test_leaving_a_thread_and_its_destructors(stint, compile_program, build, mod
     if "dropped_in_signal_handler" not in run.warnings:
         run.check_counts()
     assert run.called_paths() >= {"first/second/third", "destructor"}
-    assert run["first"]["total"] < run["main"]["total"] - 29 * MS
+    assert run["first"]["total"] < run.lasted("main") - 29 * MS
     assert "unclosed_frame" not in run.warnings
     _, dying = (thread["thread"] for thread in run.report["threads"])
     own = stint.json("report", run.path, "--thread", dying, "--filter", "destructor")["functions"]

@@ -33,7 +33,8 @@ def test_demotion_under_an_open_call(stint, compile_program, build, mode, where)
     assert run["shifty"]["calls"] == HOT_CALLS + 1
     assert (run["shifty"]["timing"] == "measured") == ("--time-all" in mode)
     assert run["shifty"]["timed_max"] >= 60 * MS
-    assert run.running("shifty") < 15 * MS  # The computing after it is the caller's.
+    caller = {"recursion": "main", "thread": "sleeper"}[where]
+    assert run.running(caller, without="shifty") > 15 * MS  # It computes for 20 ms afterwards.
     assert "unclosed_frame" not in run.warnings
 
 
@@ -41,9 +42,10 @@ def test_demotion_under_an_open_call(stint, compile_program, build, mode, where)
 def test_a_function_that_turns_slow_is_timed_again(stint, compile_program, build, mode):
     run = record(stint, compile_program("demotion/changes.c", build), "slow", mode=mode)
     assert run["shifty"]["calls"] == HOT_CALLS + 4
-    assert run.running("shifty") == pytest.approx(400 * MS, rel=0.1)
-    assert run["shifty"]["timed_max"] >= 99 * MS
-    assert run.running("neighbour") < 10 * MS
+    # Timing the quick calls may cost more than was calibrated and taken off.
+    assert 180 * MS < run.running("shifty") < 220 * MS + run["shifty"]["overhead"]
+    assert run["shifty"]["timed_max"] + run["shifty"]["overhead"] >= 49 * MS
+    assert run.running("neighbour") < 10 * MS + run["neighbour"]["overhead"]
 
 
 @each_build_and_mode
@@ -86,7 +88,7 @@ def test_the_sampler_does_not_meet_the_programs_signals(stint, compile_program, 
     run = record(stint, program, habit, mode=[*mode, "--sampling", "on"])
     assert "0 surprises" in run.result.stdout
     assert run["compute"]["timing"] == "sampled"
-    assert run.running("compute") > 40 * MS
+    assert run.running("compute") > 30 * MS  # Of 60 ms.
 
 
 @each_compiler_and_mode

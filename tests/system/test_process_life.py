@@ -34,20 +34,19 @@ SEGV, ABRT, KILL = (128 + number for number in (signal.SIGSEGV, signal.SIGABRT, 
 def test_ending_inside_open_calls(stint, compile_program, build, mode, how, status):
     run = record(stint, compile_program("process/endings.c", build), how, mode=mode, status=status)
     assert run.open_paths() >= {"main", "main/second", "main/second/third", "worker"}
-    assert run["third"]["total"] > 19 * MS and run["tiny"]["calls"] > 0
+    assert run.lasted("third") > 19 * MS and run["tiny"]["calls"] > 0
     assert "unclosed_frame" in run.warnings
     assert ("cut_short" in run.warnings) == (status > 128)
 
 
 @each_compiler
 @each_mode
-@pytest.mark.parametrize("how, status", [("abort", ABRT), ("null", SEGV), ("overflow", SEGV)])
-@pytest.mark.parametrize("handler", [[], ["handler"]], ids=["default", "handler"])
-def test_crashes(stint, compile_program, build, mode, how, status, handler):
+@pytest.mark.parametrize("how", ["abort handler", "null handler", "overflow handler", "overflow"])
+def test_crashes(stint, compile_program, build, mode, how):
     program = compile_program("process/endings.c", build)
-    run = record(stint, program, how, *handler, mode=mode, status=status)
-    assert ("handled" in run.result.stdout) == bool(handler)
-    assert "main/second/third" + "/overflow" * (how == "overflow") in run.open_paths()
+    run = record(stint, program, *how.split(), mode=mode, status=ABRT if "abort" in how else SEGV)
+    assert ("handled" in run.result.stdout) == ("handler" in how)
+    assert "main/second/third" + "/overflow" * ("overflow" in how) in run.open_paths()
 
 
 def kill_the_whole_process_group(stint, command, mode=()):
@@ -64,18 +63,15 @@ def kill_the_whole_process_group(stint, command, mode=()):
             assert Recording(stint, "killed.stint", None).calls("third") == [1]  # Still running.
         finally:
             os.killpg(process.pid, signal.SIGKILL)
-    eventually(lambda: "killed or" in cut_short(stint) or "SIGKILL" in cut_short(stint))
+    eventually((stint.folder / "killed.stint").exists)
     run = Recording(stint, "killed.stint", None)
+    assert re.search("killed or|SIGKILL", run.warnings["cut_short"]["message"])
     run.check_sound(mode)
     assert "main/second/third" in run.open_paths()
-    # Timing every call of `tiny` takes most of that time, and is subtracted.
-    is_mostly_overhead = "--time-all" in mode and "busy" in command
-    assert run["third"]["total"] > (20 if is_mostly_overhead else 110) * MS
+    # Uncorrected, since timing every call of `tiny` can take most of that time.
+    rows = stint.json("report", "killed.stint", "--uncorrected")["functions"]
+    assert {row["name"]: row["total"] for row in rows}["third"] > 110 * MS
     return run
-
-
-def cut_short(stint):
-    return Recording(stint, "killed.stint", None).warnings["cut_short"]["message"]
 
 
 @each_compiler_and_mode

@@ -23,7 +23,7 @@ def test_macros(stint, compile_program, build, source, cc):
         *("all", "all/request 0", "all/request 1", "all/tiny", "all/latency"),
         *("all/phase", "all/phase/block", "all/phase/block/inner"),
     }
-    assert run["phase"]["total"] >= run["inner"]["total"] > 9 * MS
+    assert run["phase"]["total"] >= run["inner"]["total"] and run.lasted("inner") > 9 * MS
     assert run.warnings["end_without_begin"]["count"] == 1
     if "--scopes-only" in cc:
         assert set(run.rows) == SCOPES

@@ -178,7 +178,7 @@ def test_a_stripped_program_is_told_how_to_add_names(stint, compile_program, str
 
 def test_a_system_program_is_said_to_be_stripped_if_its_time_matters(stint):
     assert "names_missing" not in record(stint, "gzip", "--version").warnings
-    busy = record(stint, "sh", "-c", "gzip -9 < /usr/bin/perl > /dev/null")
+    busy = record(stint, "sh", "-c", "head -c 1500000 /usr/bin/perl | gzip -9 > /dev/null")
     assert "bin/gzip" in busy.warnings["names_missing"]["message"]
 
 

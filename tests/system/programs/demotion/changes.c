@@ -14,7 +14,7 @@ KEEP void shifty(enum Job job) {
     for (int call = 0; call < HOT_CALLS; ++call) shifty(quick);
   }
   if (job == nap || job == recurse) usleep(60000);
-  if (job == compute) spin(100);
+  if (job == compute) spin(50);
   EFFECT();
 }
 KEEP void* sleeper(void* unused) {

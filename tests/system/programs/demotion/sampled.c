@@ -4,15 +4,23 @@
 #include "probe.h"
 
 #define MIX(x) (((x) ^ ((x) >> 29)) * 0xBF58476D1CE4E5B9ULL + 1)
-static long steps = 100000000;
+static long steps_in_turn;
 
 KEEP uint64_t step(uint64_t x) { return MIX(x); }
 KEEP uint64_t many_calls(uint64_t x) {
-  for (long round = 0; round < steps; ++round) x = step(x);
+  for (long round = 0; round < steps_in_turn; ++round) x = step(x);
   return x;
 }
 KEEP uint64_t one_call(uint64_t x) {
-  for (long round = 0; round < 2 * steps; ++round) x = MIX(x);
+  for (long round = 0; round < 2 * steps_in_turn; ++round) x = MIX(x);
+  return x;
+}
+/* They take turns, so that both meet the same changes in the processor's speed. */
+HELPER uint64_t race(long steps) {
+  enum { kTurns = 10 };
+  steps_in_turn = steps / kTurns;
+  uint64_t x = 1;
+  for (int turn = 0; turn < kTurns; ++turn) x = one_call(many_calls(x));
   return x;
 }
 
@@ -62,8 +70,7 @@ KEEP void jumps(void) {
 }
 
 int main(int argc, char** argv) {
-  if (argc > 2) steps = atol(argv[2]);
-  if (MODE("ranking")) printf("%llu\n", (unsigned long long)one_call(many_calls(1)));
+  if (MODE("ranking")) printf("%llu\n", (unsigned long long)race(atol(argv[2])));
   if (MODE("jumps")) jumps();
   if (MODE("library")) fill();
   if (MODE("between")) {

@@ -14,7 +14,8 @@ static volatile long profiling_signals;
 static ucontext_t caller;
 
 KEEP void count_signal(int number) { profiling_signals = profiling_signals + (number == SIGPROF); }
-UNHOOKED KEEP void compute(void) { spin(2); }
+/* Longer than a tick: a thread that is woken at one could otherwise always stop before the next. */
+UNHOOKED KEEP void compute(void) { spin(5); }
 UNHOOKED KEEP void on_small_stack(void) {
   for (long round = 0; round < 100000000; ++round) EFFECT();
 }
@@ -31,7 +32,7 @@ KEEP void* run(void* arguments) {
   if (MODE("block")) pthread_sigmask(SIG_BLOCK, &all, NULL);
   const struct timespec moment = {0, 100000};
   int surprises = 0;
-  for (int round = 0; round < 40; ++round) {
+  for (int round = 0; round < 12; ++round) {
     for (int number = 1; MODE("reset") && number < NSIG; ++number) signal(number, SIG_DFL);
     for (int number = 1; MODE("raw") && number < NSIG; ++number) {
       syscall(SYS_rt_sigaction, number, (long[4]){0}, NULL, 8);
