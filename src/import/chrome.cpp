@@ -38,7 +38,7 @@ constexpr std::size_t kJsonSampleBytes = 4096;
 
 class ChromeTrace final : public EventSource {
  public:
-  ChromeTrace(ByteStream& bytes, bool keep_details) : events_(bytes.name()) {
+  ChromeTrace(ByteStream& bytes, bool keep_details) {
     bytes.consume(find_json(bytes.peek(kJsonSampleBytes)).value_or(0));
     JsonStream json(bytes);
     json.on_damage = std::bind_front(&ChromeTrace::note_damage, this);

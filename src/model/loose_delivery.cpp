@@ -105,8 +105,7 @@ class LooseEvents::Delivery {
   }
 
   FunctionId function_of(const SpooledEvent& event) const {
-    if (event.detailed) return source_.details_[event.label].function();
-    return event.label == SpooledEvent::kNoLabel ? Builder::kAnyFunction : FunctionId{event.label};
+    return event.detailed ? source_.details_[event.label].function() : event.label;
   }
 
   Detail detail_of(const SpooledEvent& event) const {
@@ -125,7 +124,12 @@ class LooseEvents::Delivery {
 
 void LooseEvents::deliver(std::size_t lane, Builder& builder, ThreadId thread) const {
   Delivery delivery(*this, builder);
-  for_each_in_order(lane, true, [&](std::span<const SpooledEvent> events) {
+  const std::vector<Cost> lengths = lengths_of_begins(lane);
+  auto length = lengths.begin();
+  spool_.read(lane, [&](std::span<SpooledEvent> events) {
+    for (auto event = events.begin(); event != events.end() && length != lengths.end(); ++event) {
+      if (event->kind == EventKind::begin) event->extent = *length++;
+    }
     delivery.give_in_order(thread, events);
   });
   delivery.settle(thread);
@@ -136,7 +140,7 @@ void LooseEvents::deliver_tasks(std::size_t lane, Builder& builder,
   Delivery delivery(*this, builder);
   absl::flat_hash_map<std::int64_t, ThreadId> running;
   std::vector<ThreadId> idle;
-  for_each_in_order(lane, false, [&](std::span<const SpooledEvent> events) {
+  spool_.read(lane, [&](std::span<const SpooledEvent> events) {
     for (const SpooledEvent& event : events) {
       const auto [task, started] = running.try_emplace(event.extent);
       if (started) {

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "model/batch_size.h"
-#include "support/error.h"
 
 namespace stint {
 namespace {
@@ -13,17 +12,13 @@ constexpr std::size_t kArrivalBytes = batch_size(1 << 20);
 
 constexpr unsigned bit_of(EventKind kind) { return 1U << static_cast<unsigned>(kind); }
 
-constexpr bool starts_call(EventKind kind) {
-  return (bit_of(kind) & (bit_of(EventKind::begin) | bit_of(EventKind::complete))) != 0;
-}
+constexpr unsigned kStartsOfCalls = bit_of(EventKind::begin) | bit_of(EventKind::complete);
 
 }  // namespace
 
 void LooseEvents::add(std::size_t lane, const LooseEvent& event) {
-  if (event.offset > SpooledEvent::kFarthestOffset)
-    throw Error("{}: it is over 128 GiB long", file_);
   Arrivals& arrivals = arrivals_.filling();
-  const bool detailed = starts_call(event.kind) && event.detail.index() != 0;
+  const bool detailed = (bit_of(event.kind) & kStartsOfCalls) != 0 && event.detail.index() != 0;
   if (detailed) arrivals.details.emplace_back(0, event.detail);
   arrivals.names.append(event.name);
   Arrival& arrival = arrivals.events.emplace_back();
@@ -41,27 +36,29 @@ void LooseEvents::add(std::size_t lane, const LooseEvent& event) {
   }
 }
 
+void LooseEvents::finish() {
+  arrivals_.finish();
+  spool_.flush();
+}
+
 void LooseEvents::store(const Arrivals& arrivals) {
   const char* name = arrivals.names.data();
   auto held = arrivals.details.begin();
   for (const Arrival& arrival : arrivals.events) {
-    std::uint32_t label = label_of(arrival, {name, arrival.name_size});
+    std::uint32_t label = function_of(arrival.kind, {name, arrival.name_size});
     name += arrival.name_size;
-    const bool detailed = arrival.detailed && details_.size() < SpooledEvent::kNoLabel;
-    if (detailed) label = label_of(label, held++->detail());
-    const SpooledEvent event{arrival.time, arrival.extent, arrival.offset,
-                             arrival.kind, detailed,       label};
-    spool_.append(arrival.lane, event);
-    note_order(arrival);
+    if (arrival.detailed) label = label_of(label, held++->detail());
+    spool_.append(arrival.lane, {arrival.time, arrival.extent, arrival.offset, label, arrival.kind,
+                                 arrival.detailed});
+    if (arrival.lane >= kinds_.size()) kinds_.resize(arrival.lane + 1);
+    kinds_[arrival.lane] |= bit_of(arrival.kind);
+    earliest_ = std::min(earliest_.value_or(arrival.time), arrival.time);
   }
 }
 
-inline std::uint32_t LooseEvents::label_of(const Arrival& arrival, std::string_view name) {
-  if (name.empty() && arrival.kind == EventKind::end) return SpooledEvent::kNoLabel;
-  const FunctionId function = names_.intern(name.empty() ? "(unnamed)" : name);
-  if (function < SpooledEvent::kNoLabel) return function;
-  throw Error("{}: offset {}: over {} distinct names", file_, arrival.offset,
-              SpooledEvent::kNoLabel);
+inline FunctionId LooseEvents::function_of(EventKind kind, std::string_view name) {
+  if (!name.empty()) return names_.intern(name);
+  return kind == EventKind::end ? Builder::kAnyFunction : names_.intern("(unnamed)");
 }
 
 std::uint32_t LooseEvents::label_of(FunctionId function, const Detail& detail) {
@@ -76,47 +73,31 @@ std::uint32_t LooseEvents::label_of(FunctionId function, const Detail& detail) {
   return entry->second = next;
 }
 
-inline void LooseEvents::note_order(const Arrival& arrival) {
-  if (arrival.lane >= lanes_.size()) lanes_.resize(arrival.lane + 1);
-  LaneState& state = lanes_[arrival.lane];
-  state.kinds_at_latest =
-      (arrival.time == state.latest ? state.kinds_at_latest : 0) | bit_of(arrival.kind);
-  // Which of a begin and a complete call at one time is the outer shows only at the begin's end.
-  constexpr unsigned kAmbiguous = bit_of(EventKind::begin) | bit_of(EventKind::complete);
-  if (arrival.time < state.latest || (state.kinds_at_latest & kAmbiguous) == kAmbiguous) {
-    state.in_order = false;
-  }
-  state.latest = arrival.time;
-  ++state.size;
-  earliest_ = std::min(earliest_.value_or(arrival.time), arrival.time);
-  has_calls_ = has_calls_ || starts_call(arrival.kind);
+bool LooseEvents::has_calls() const {
+  return std::ranges::any_of(kinds_, [](unsigned kinds) { return (kinds & kStartsOfCalls) != 0; });
 }
 
-void LooseEvents::for_each_in_order(
-    std::size_t lane, bool measure_begins,
-    const std::function<void(std::span<const SpooledEvent>)>& receive) const {
-  if (lanes_[lane].in_order) return spool_.read(lane, receive);
-  std::vector<SpooledEvent> events;
-  events.reserve(lanes_[lane].size);
-  spool_.read(lane, [&](std::span<const SpooledEvent> some) {
-    events.insert(events.end(), some.begin(), some.end());
-  });
-  sort_by_time(events);
-  // A rough pairing is enough here: the lengths only rank calls that start together.
-  std::vector<SpooledEvent*> open;
-  for (SpooledEvent& event : measure_begins ? std::span(events) : std::span<SpooledEvent>()) {
-    if (event.kind == EventKind::begin) {
-      event.extent = std::numeric_limits<Cost>::max();
-      open.push_back(&event);
-    } else if (event.kind == EventKind::end && !open.empty()) {
-      Cost length = 0;
-      if (!__builtin_sub_overflow(event.time, open.back()->time, &length)) {
-        open.back()->extent = length;
+// Which of a begin and a complete call at one time is the outer shows only at the begin's end. A
+// rough pairing is enough to rank them. Empty if the lane does not have both.
+std::vector<Cost> LooseEvents::lengths_of_begins(std::size_t lane) const {
+  std::vector<Cost> lengths;
+  if ((kinds_[lane] & kStartsOfCalls) != kStartsOfCalls) return lengths;
+  std::vector<std::pair<std::size_t, Timestamp>> open;
+  spool_.read(lane, [&](std::span<const SpooledEvent> events) {
+    for (const SpooledEvent& event : events) {
+      if (event.kind == EventKind::begin) {
+        open.emplace_back(lengths.size(), event.time);
+        lengths.push_back(std::numeric_limits<Cost>::max());
+      } else if (event.kind == EventKind::end && !open.empty()) {
+        const auto [begin, start] = open.back();
+        if (Cost length = 0; !__builtin_sub_overflow(event.time, start, &length)) {
+          lengths[begin] = length;
+        }
+        open.pop_back();
       }
-      open.pop_back();
     }
-  }
-  receive(events);
+  });
+  return lengths;
 }
 
 }  // namespace stint

@@ -30,21 +30,18 @@ struct LooseEvent {
   std::uint64_t offset = 0;  // In the file.
 };
 
-// Holds events that come in any order, and gives them to a Builder in order of time. They wait on
-// disk; a lane is brought into memory only if it must be sorted.
+// Holds events that come in any order, and gives them to a Builder in order of time.
 class LooseEvents {
  public:
-  explicit LooseEvents(std::string file) : file_(std::move(file)) {}
-
   // Names are looked up and events stored on a second thread.
   void add(std::size_t lane, const LooseEvent& event);
   // Must follow the last add(), and come before any of the rest.
-  void finish() { arrivals_.finish(); }
+  void finish();
 
   const std::vector<Function>& functions() const { return functions_; }
   std::optional<Timestamp> earliest() const { return earliest_; }
-  bool has_events(std::size_t lane) const { return lane < lanes_.size() && lanes_[lane].size > 0; }
-  bool has_calls() const { return has_calls_; }
+  bool has_events(std::size_t lane) const { return lane < kinds_.size() && kinds_[lane] != 0; }
+  bool has_calls() const;
 
   void deliver(std::size_t lane, Builder& builder, ThreadId thread) const;
   // Spreads a lane of tasks over as few threads as keep them apart.
@@ -74,29 +71,19 @@ class LooseEvents {
       details.clear();
     }
   };
-  struct LaneState {
-    std::size_t size = 0;
-    bool in_order = true;
-    Timestamp latest = std::numeric_limits<Timestamp>::min();
-    unsigned kinds_at_latest = 0;  // One bit for each.
-  };
 
   void store(const Arrivals& arrivals);
-  std::uint32_t label_of(const Arrival& arrival, std::string_view name);
+  FunctionId function_of(EventKind kind, std::string_view name);
   std::uint32_t label_of(FunctionId function, const Detail& detail);
-  void note_order(const Arrival& arrival);
-  void for_each_in_order(std::size_t lane, bool measure_begins,
-                         const std::function<void(std::span<const SpooledEvent>)>& receive) const;
+  std::vector<Cost> lengths_of_begins(std::size_t lane) const;
 
-  std::string file_;
   alignas(kCacheLine) std::vector<Function> functions_;
   NameTable names_{functions_, true};
   std::vector<HeldCall> details_;
   absl::flat_hash_map<std::uint32_t, std::uint32_t> details_by_hash_;  // Finds those that repeat.
-  std::vector<LaneState> lanes_;
+  std::vector<unsigned> kinds_;  // For each lane, a bit for each kind of event that it has.
   EventSpool spool_;
   std::optional<Timestamp> earliest_;
-  bool has_calls_ = false;
   BatchRelay<Arrivals> arrivals_{std::bind_front(&LooseEvents::store, this)};
 };
 
