@@ -194,8 +194,9 @@ def test_huge_names_are_whole_and_as_cxxfilt_prints_them(stint, compile_program,
 @each_compiler
 def test_an_openmp_region_is_named_and_its_barrier_waits(stint, compile_program, build):
     program = compile_program("symbols/region.c", build, "-fopenmp")
-    rows = recorded(stint, program, OMP_WAIT_POLICY="active")
-    assert ("uneven [OpenMP region at line 6]", 2) in [row[:2] for row in rows]
+    # A thread that yields to other programs would hardly run.
+    rows = recorded(stint, program, OMP_WAIT_POLICY="active", KMP_USE_YIELD="0")
+    assert ("uneven [OpenMP region at line 13]", 2) in [row[:2] for row in rows]
     runtime = [
         row for row in stint.json("report", "run.stint")["functions"] if "omp.so" in row["module"]
     ]
