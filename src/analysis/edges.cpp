@@ -8,36 +8,43 @@ namespace stint {
 
 std::vector<Edge> call_edges(Threads threads, Recursion recursion) {
   using Ends = std::tuple<FunctionId, FunctionId, std::uint32_t, std::uint32_t>;
+  constexpr std::uint32_t kNoEdge = UINT32_MAX;
   std::vector<Edge> edges;
   absl::flat_hash_map<Ends, std::uint32_t> places;
   std::vector<std::uint32_t> times_on_stack;  // For each edge.
-  std::vector<std::uint32_t> stack;
   edges.reserve(node_count(threads));
 
   for (const Thread* thread : threads) {
     const std::vector<Node>& nodes = thread->nodes;
-    const PathFigures paths(*thread);
     const std::vector<std::uint32_t> levels = recursion == Recursion::by_level
                                                   ? recursion_levels(nodes)
                                                   : std::vector<std::uint32_t>(nodes.size());
-    const auto enter = [&](NodeId id) {
+    places.reserve(nodes.size());
+    std::vector<std::uint32_t> edge_to(nodes.size(), kNoEdge);
+    for (NodeId id = 0; id < nodes.size(); ++id) {
       const NodeId parent = nodes[id].parent;
-      if (parent == kNoParent) return;
+      if (parent == kNoParent) continue;
       const Ends ends{nodes[parent].function, nodes[id].function, levels[parent], levels[id]};
       const auto [place, added] = places.try_emplace(ends, edges.size());
-      if (added) {
-        edges.push_back(std::apply([](auto... end) { return Edge{{}, end...}; }, ends));
-        times_on_stack.push_back(0);
-      }
-      edges[place->second].add(paths[id], ++times_on_stack[place->second] == 1);
-      stack.push_back(place->second);
-    };
-    const auto leave = [&](NodeId id) {
-      if (nodes[id].parent == kNoParent) return;
-      --times_on_stack[stack.back()];
-      stack.pop_back();
-    };
-    walk_depth_first(nodes, enter, leave);
+      if (added) edges.push_back(std::apply([](auto... end) { return Edge{{}, end...}; }, ends));
+      edge_to[id] = place->second;
+    }
+
+    times_on_stack.resize(edges.size());
+    std::vector<bool> outermost(nodes.size());
+    walk_depth_first(
+        nodes,
+        [&](NodeId id) {
+          outermost[id] = edge_to[id] != kNoEdge && ++times_on_stack[edge_to[id]] == 1;
+        },
+        [&](NodeId id) {
+          if (edge_to[id] != kNoEdge) --times_on_stack[edge_to[id]];
+        });
+
+    const PathFigures paths(*thread);
+    for (NodeId id = 0; id < nodes.size(); ++id) {
+      if (edge_to[id] != kNoEdge) edges[edge_to[id]].add(paths[id], outermost[id]);
+    }
   }
   return edges;
 }

@@ -19,7 +19,7 @@ struct Edge : Figures {
   std::uint32_t callee_level = 0;
 };
 
-// Every direct call pair of `threads`, depth first. Roots have no caller, and so no edge.
+// Every direct call pair of `threads`, in order of first appearance. Roots have no edge.
 std::vector<Edge> call_edges(Threads threads, Recursion recursion = Recursion::collapsed);
 
 inline std::vector<Edge> call_edges(const Profile& profile) {

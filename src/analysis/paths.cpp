@@ -1,6 +1,5 @@
 #include "analysis/paths.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 namespace stint {
@@ -16,15 +15,6 @@ std::size_t node_count(Threads threads) {
   std::size_t count = 0;
   for (const Thread* thread : threads) count += thread->nodes.size();
   return count;
-}
-
-std::vector<std::uint32_t> recursion_levels(std::span<const Node> nodes) {
-  std::vector<std::uint32_t> levels(nodes.size());
-  absl::flat_hash_map<FunctionId, std::uint32_t> on_stack;
-  walk_depth_first(
-      nodes, [&](NodeId id) { levels[id] = ++on_stack[nodes[id].function]; },
-      [&](NodeId id) { --on_stack[nodes[id].function]; });
-  return levels;
 }
 
 PathFigures::PathFigures(const Thread& thread) : thread_(thread), subtrees_(thread.nodes.size()) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/depth_first.h"
 #include "analysis/figures.h"
 #include "model/profile.h"
 
@@ -15,37 +16,6 @@ using Threads = std::span<const Thread* const>;
 
 std::vector<const Thread*> all_threads(const Profile& profile);
 std::size_t node_count(Threads threads);
-
-// Calls enter(id) and leave(id) for each of `nodes`, which have a `parent` below their own index.
-// If `order` is given, only its nodes are visited, which must include their parents, and siblings
-// come in that order.
-template <typename Nodes, typename Enter, typename Leave>
-void walk_depth_first(const Nodes& nodes, Enter enter, Leave leave,
-                      std::span<const NodeId> order = {}) {
-  constexpr NodeId kNone = kNoParent;
-  std::vector<NodeId> first_child(nodes.size(), kNone);
-  std::vector<NodeId> next_sibling(nodes.size(), kNone);
-  NodeId at = kNone;
-  for (auto place = static_cast<NodeId>(order.empty() ? nodes.size() : order.size());
-       place-- > 0;) {
-    const NodeId id = order.empty() ? place : order[place];
-    NodeId& first = nodes[id].parent == kNoParent ? at : first_child[nodes[id].parent];
-    next_sibling[id] = first;
-    first = id;
-  }
-  while (at != kNone) {
-    enter(at);
-    NodeId next = first_child[at];
-    for (; next == kNone && at != kNoParent; at = nodes[at].parent) {
-      leave(at);
-      next = next_sibling[at];
-    }
-    at = next;
-  }
-}
-
-// For each node, how often its function is on the stack: 1 for an outermost activation.
-std::vector<std::uint32_t> recursion_levels(std::span<const Node> nodes);
 
 // The figures of each node of a thread, which must outlive this.
 class PathFigures {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/paths.h"
+#include "analysis/depth_first.h"
 #include "export/formats.h"
 #include "support/text.h"
 
@@ -41,24 +41,21 @@ void join_by_callee(std::vector<CallgrindCall>& calls) {
 // Readers take a function's total to be the sum of the calls to it. So only its outermost
 // activations carry a cost, and roots are called by one more function, which comes last.
 std::vector<CallgrindFunction> callgrind_functions(const Stacks& stacks) {
+  const std::vector<std::uint32_t> levels = recursion_levels(stacks.nodes);
+  std::vector<std::int64_t> totals(stacks.nodes.size());
   std::vector<CallgrindFunction> functions(stacks.functions.size() + 1);
   functions.back().used = true;
-  std::vector<std::uint32_t> activations(stacks.functions.size());
-  std::vector<std::int64_t> totals(stacks.nodes.size());
-  walk_depth_first(
-      stacks.nodes, [&](NodeId id) { ++activations[stacks.nodes[id].function]; },
-      [&](NodeId id) {
-        const StackNode& node = stacks.nodes[id];
-        const std::int64_t self = node.amounts.at(stacks.chosen);
-        functions[node.function].used = true;
-        functions[node.function].self += self;
-        totals[id] += self;
-        const bool is_root = node.parent == kNoParent;
-        if (!is_root) totals[node.parent] += totals[id];
-        auto& caller = is_root ? functions.back() : functions[stacks.nodes[node.parent].function];
-        caller.calls.push_back(
-            {node.function, node.calls, --activations[node.function] == 0 ? totals[id] : 0});
-      });
+  for (std::size_t id = stacks.nodes.size(); id-- > 0;) {
+    const StackNode& node = stacks.nodes[id];
+    const std::int64_t self = node.amounts.at(stacks.chosen);
+    functions[node.function].used = true;
+    functions[node.function].self += self;
+    totals[id] += self;
+    const bool is_root = node.parent == kNoParent;
+    if (!is_root) totals[node.parent] += totals[id];
+    auto& caller = is_root ? functions.back() : functions[stacks.nodes[node.parent].function];
+    caller.calls.push_back({node.function, node.calls, levels[id] == 1 ? totals[id] : 0});
+  }
   for (CallgrindFunction& function : functions) join_by_callee(function.calls);
   return functions;
 }
@@ -66,15 +63,26 @@ std::vector<CallgrindFunction> callgrind_functions(const Stacks& stacks) {
 // Spells a name once, and gives only its number afterwards.
 class CompressedNames {
  public:
-  std::string operator()(const std::string& name) {
+  // Writes "key=(number) name", and returns the number.
+  std::uint32_t write(std::string_view key, const std::string& name, OutputFile& out) {
     const auto [entry, added] = numbers_.try_emplace(name, numbers_.size() + 1);
-    if (!added) return fmt::format("({})", entry->second);
+    out.print("{}=({})", key, entry->second);
     const bool blank = name.find_first_not_of(' ') == std::string::npos;
-    return fmt::format("({}) {}", entry->second, blank ? "???" : printable(name));
+    if (added) out.print(" {}", blank ? "???" : printable(name));
+    out.write("\n");
+    return entry->second;
   }
 
  private:
-  absl::flat_hash_map<std::string, std::size_t> numbers_;
+  absl::flat_hash_map<std::string, std::uint32_t> numbers_;
+};
+
+// All that a call needs of its callee, small enough to stay in the cache.
+struct CalleeNumbers {
+  std::uint32_t module = 0;  // 0 until it has been called.
+  std::uint32_t file = 0;
+  std::uint32_t name = 0;
+  std::uint32_t line = 0;
 };
 
 }  // namespace
@@ -93,25 +101,23 @@ void write_callgrind(const Profile& profile, const Stacks& stacks, OutputFile& o
   CompressedNames modules;
   CompressedNames files;
   CompressedNames names;
-  const auto naming = [&](const Function& callee) {
-    return fmt::format("cob={}\ncfi={}\ncfn={}\n", modules(callee.module), files(callee.file),
-                       names(callee.name));
-  };
-  std::vector<std::string> later_namings(stacks.functions.size());
+  std::vector<CalleeNumbers> callees(stacks.functions.size());
   const Function all{"(all)", "", ""};
   for (std::size_t id = 0; id < functions.size(); ++id) {
     if (!functions[id].used) continue;
     const Function& caller = id < stacks.functions.size() ? stacks.functions[id] : all;
-    out.print("\nob={}\nfl={}\nfn={}\n{} {}\n", modules(caller.module), files(caller.file),
-              names(caller.name), caller.line, functions[id].self);
+    modules.write("\nob", caller.module, out);
+    files.write("fl", caller.file, out);
+    names.write("fn", caller.name, out);
+    out.print("{} {}\n", caller.line, functions[id].self);
     for (const CallgrindCall& call : functions[id].calls) {
-      const Function& callee = stacks.functions[call.callee];
-      std::string& later_naming = later_namings[call.callee];
-      if (later_naming.empty()) {
-        out.write(naming(callee));
-        later_naming = naming(callee);
+      CalleeNumbers& callee = callees[call.callee];
+      if (callee.module == 0) {
+        const Function& named = stacks.functions[call.callee];
+        callee = {modules.write("cob", named.module, out), files.write("cfi", named.file, out),
+                  names.write("cfn", named.name, out), named.line};
       } else {
-        out.write(later_naming);
+        out.print("cob=({})\ncfi=({})\ncfn=({})\n", callee.module, callee.file, callee.name);
       }
       // Readers take the cost after "calls=0" for the caller's own, so an unknown count is 1.
       out.print("calls={} {}\n{} {}\n", std::max<std::uint64_t>(call.count, 1), callee.line,

@@ -80,6 +80,7 @@ Stacks time_stacks(const Profile& profile) {
   if (profile.has_waiting) stacks.measures.push_back({"waiting", "waiting", "nanoseconds"});
 
   PathIndex index;
+  stacks.nodes.reserve(node_count(all_threads(profile)));
   const auto add = [&](NodeId parent, FunctionId function, std::uint64_t calls, Cost self,
                        Cost waiting) {
     const NodeId id = index.child(stacks.nodes, parent, function);
@@ -88,6 +89,7 @@ Stacks time_stacks(const Profile& profile) {
     return id;
   };
   for (const Thread& thread : profile.threads) {
+    index.reserve(thread.nodes.size());
     std::vector<NodeId> placed;
     placed.reserve(thread.nodes.size());
     for (const Node& node : thread.nodes) {

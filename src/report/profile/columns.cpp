@@ -21,7 +21,14 @@ RowColumns::RowColumns(const Section& section, std::vector<Row> rows,
 Column RowColumns::column(std::string key, std::string heading, Format format, CellOf cell) const {
   return {std::move(key), std::move(heading), format,
           [shared = shared_, cell_of = std::move(cell)](std::size_t row) {
-            return cell_of(shared->rows[row]);
+            // Sorted rows point all over their analysis.
+            constexpr std::size_t kRowsAhead = 8;
+            const std::vector<Row>& rows = shared->rows;
+            const Figures* soon = rows[std::min(row + kRowsAhead, rows.size() - 1)].figures;
+            __builtin_prefetch(&soon->total);
+            __builtin_prefetch(&soon->ceiling);
+            __builtin_prefetch(&soon->partial);
+            return cell_of(rows[row]);
           }};
 }
 

@@ -30,11 +30,6 @@ Row callee_row(const std::vector<Edge>& edges, std::size_t index) {
   return {&edge, edge.callee, edge.callee_level, nullptr, index};
 }
 
-void cut_edges(std::vector<Row>& rows, const Section& section, Listing& listing) {
-  sort_rows(rows, section, Order::total);
-  cut_to_limit(rows, section, listing);
-}
-
 std::vector<Row> neighbourhood_rows(Neighbourhoods& found, const Section& section,
                                     Listing& listing) {
   struct Sides {
@@ -63,8 +58,8 @@ std::vector<Row> neighbourhood_rows(Neighbourhoods& found, const Section& sectio
       rows.push_back(row);
     };
     Sides& around = sides[{centre.function, centre.level}];
-    cut_edges(around.callers, section, listing);
-    cut_edges(around.callees, section, listing);
+    sort_and_cut(around.callers, section, Order::total, listing);
+    sort_and_cut(around.callees, section, Order::total, listing);
     for (const Row& row : around.callers) {
       const Edge& edge = found.edges[row.index];
       add(row, Relation::caller, edge.caller, edge.caller_level);
@@ -137,7 +132,7 @@ Listing edges_listing(const Section& section) {
       listed.push_back(callee_row(edges, index));
     }
   }
-  cut_edges(listed, section, listing);
+  sort_and_cut(listed, section, Order::total, listing);
   const RowColumns rows(section, std::move(listed), owned);
   listing.table.rows = rows.size();
   std::vector<Column>& columns = listing.table.columns;

@@ -96,8 +96,7 @@ std::vector<LineEntry> line_entries(const Section& section, std::vector<Warning>
       functions.push_back(Row::of(row));
     }
   }
-  sort_rows(functions, section, Order::running);
-  cut_to_limit(functions, section, listing);
+  sort_and_cut(functions, section, Order::running, listing);
   LineEntries entries(section, warnings);
   for (const Row& function : functions) entries.add(function, splits.at(function.function));
   return entries.take();

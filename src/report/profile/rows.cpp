@@ -27,29 +27,57 @@ double sort_key(const Row& row, Order order) {
   }
 }
 
+// Puts the first `wanted` rows in order, and the others behind them in any order.
+void sort_first(std::span<Row> rows, std::size_t wanted, const Section& section, Order usual) {
+  if (rows.size() <= 1) return;
+  const Order order = section.options.order == Order::usual ? usual : section.options.order;
+  // Many rows tie at zero. People still want the larger of them first.
+  const Order second = order == Order::self ? Order::total : Order::self;
+  const bool has_second =
+      section.options.for_people && order != Order::name && order != Order::first;
+  struct Keyed {
+    std::pair<double, double> keys;
+    FunctionId function;
+    std::uint32_t place;
+  };
+  std::vector<Keyed> keyed;
+  keyed.reserve(rows.size());
+  for (const Row& row : rows) {
+    keyed.push_back({{sort_key(row, order), has_second ? sort_key(row, second) : 0},
+                     row.function,
+                     static_cast<std::uint32_t>(keyed.size())});
+  }
+  const auto precedes = [&](const Keyed& left, const Keyed& right) {
+    if (left.keys != right.keys) return left.keys > right.keys;
+    const int names =
+        order == Order::first || left.function == right.function
+            ? 0
+            : section.function(left.function).name.compare(section.function(right.function).name);
+    return names != 0 ? names < 0 : left.place < right.place;
+  };
+  const auto is_listed_before = [&](const Keyed& one, const Keyed& other) {
+    return section.options.reversed ? precedes(other, one) : precedes(one, other);
+  };
+  const auto cut = keyed.begin() + static_cast<std::ptrdiff_t>(std::min(wanted, keyed.size()));
+  std::ranges::nth_element(keyed, cut, is_listed_before);
+  std::sort(keyed.begin(), cut, is_listed_before);
+  const std::vector<Row> unsorted(rows.begin(), rows.end());
+  std::ranges::transform(keyed, rows.begin(),
+                         [&](const Keyed& key) { return unsorted[key.place]; });
+}
+
 }  // namespace
 
-void sort_rows(std::vector<Row>& rows, const Section& section, Order usual) {
-  const Order order = section.options.order == Order::usual ? usual : section.options.order;
-  if (order != Order::first) {
-    // Many rows tie at zero. People still want the larger of them first.
-    const Order second = order == Order::self ? Order::total : Order::self;
-    const bool has_second = section.options.for_people && order != Order::name;
-    using Keyed = std::pair<std::pair<double, double>, Row>;
-    std::vector<Keyed> keyed;
-    keyed.reserve(rows.size());
-    for (const Row& row : rows) {
-      keyed.push_back({{sort_key(row, order), has_second ? sort_key(row, second) : 0}, row});
-    }
-    std::ranges::stable_sort(keyed, [&](const Keyed& left, const Keyed& right) {
-      if (left.first != right.first) return left.first > right.first;
-      const FunctionId one = left.second.function;
-      const FunctionId other = right.second.function;
-      return one != other && section.function(one).name < section.function(other).name;
-    });
-    std::ranges::transform(keyed, rows.begin(), &Keyed::second);
+void sort_rows(std::span<Row> rows, const Section& section, Order usual) {
+  sort_first(rows, rows.size(), section, usual);
+}
+
+void sort_and_cut(std::vector<Row>& rows, const Section& section, Order usual, Listing& listing) {
+  sort_first(rows, section.options.limit, section, usual);
+  for (; rows.size() > section.options.limit; rows.pop_back()) {
+    ++listing.omitted;
+    listing.omitted_self += rows.back().figures->self;
   }
-  if (section.options.reversed) std::ranges::reverse(rows);
 }
 
 std::vector<Row> listed_functions(const Section& section, Order usual, Listing& listing) {
@@ -57,16 +85,8 @@ std::vector<Row> listed_functions(const Section& section, Order usual, Listing& 
   for (const FlatRow& row : section.flat) {
     if (section.lists(row.function)) rows.push_back(Row::of(row));
   }
-  sort_rows(rows, section, usual);
-  cut_to_limit(rows, section, listing);
+  sort_and_cut(rows, section, usual, listing);
   return rows;
-}
-
-void cut_to_limit(std::vector<Row>& rows, const Section& section, Listing& listing) {
-  for (; rows.size() > section.options.limit; rows.pop_back()) {
-    ++listing.omitted;
-    listing.omitted_self += rows.back().figures->self;
-  }
 }
 
 }  // namespace stint

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "report/profile/section.h"
@@ -33,10 +34,10 @@ struct Listing {
 };
 
 // Sorts as the options ask, or else by `usual`: largest first, and then by name.
-void sort_rows(std::vector<Row>& rows, const Section& section, Order usual);
+void sort_rows(std::span<Row> rows, const Section& section, Order usual);
 
-// Drops the rows past the limit, and counts them in `listing`.
-void cut_to_limit(std::vector<Row>& rows, const Section& section, Listing& listing);
+// Also drops the rows past the limit, and counts them in `listing`.
+void sort_and_cut(std::vector<Row>& rows, const Section& section, Order usual, Listing& listing);
 
 // The functions that the section lists, sorted and cut to the limit.
 std::vector<Row> listed_functions(const Section& section, Order usual, Listing& listing);
