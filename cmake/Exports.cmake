@@ -5,9 +5,12 @@ include(CMakePackageConfigHelpers)
 # -fprofile is -pg without gmon.out; through -Xclang the driver does not link XRay's own runtime.
 set(gcc_hooks "-fprofile -mfentry -minstrument-return=call")
 set(clang_hooks "-Xclang -fxray-instrument -Xclang -fxray-instruction-threshold=1 -falign-functions=16")
+# Where there can be no sleds, the compilers call hooks of their own.
+set(gcc_plain_hooks -finstrument-functions)
+set(clang_plain_hooks -finstrument-functions-after-inlining)
 if(NOT STINT_CPU STREQUAL x86_64)
-  set(gcc_hooks -finstrument-functions)
-  set(clang_hooks -finstrument-functions-after-inlining)
+  set(gcc_hooks ${gcc_plain_hooks})
+  set(clang_hooks ${clang_plain_hooks})
 endif()
 
 set(exports ${PROJECT_BINARY_DIR}/lib)

@@ -15,17 +15,11 @@ bool is_system_path(std::string_view path) {
   if (path.find("..") != std::string_view::npos) {
     path = normal = std::filesystem::path(path).lexically_normal();
   }
-  return path.find("/include/c++/") != std::string_view::npos ||
-         starts_with_any(path, {"/usr/include/", "/usr/lib/", "/usr/lib64/", "/usr/local/include/",
-                                "/lib/", "/lib64/", "[vdso]"});
+  return path.find("/include/c++/") != std::string_view::npos || is_in_library_folder(path) ||
+         starts_with_any(path, {"/usr/include/", "/usr/local/include/", "[vdso]"});
 }
 
 }  // namespace
-
-bool is_runtime_module(std::string_view path) {
-  return starts_with_any(file_name(path), {"ld-", "libc.so", "libm.so", "libstdc++.so",
-                                           "libgcc_s.so", "libc++.so", "libc++abi.so"});
-}
 
 bool is_standard_name(std::string_view name) {
   return starts_with_any(bare_name(name), {"std::", "__gnu_cxx::", "__cxxabiv1::"});

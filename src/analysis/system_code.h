@@ -8,9 +8,6 @@
 
 namespace stint {
 
-// The C or C++ library, or the loader.
-bool is_runtime_module(std::string_view path);
-
 // Of a function in one of the C++ library's namespaces.
 bool is_standard_name(std::string_view name);
 

@@ -1,17 +1,12 @@
 // Plain sums over a thread's nodes, for which no analysis of its paths is needed.
 #pragma once
 
-#include <numeric>
 #include <vector>
 
 #include "analysis/paths.h"
 #include "model/profile.h"
 
 namespace stint {
-
-inline Cost waiting_of(const Node& node) {
-  return std::reduce(node.waiting.begin(), node.waiting.end());
-}
 
 // Adds all of `from` but its calls.
 void add_own_time(Node& to, const Node& from);

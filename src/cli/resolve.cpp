@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "record/late_names.h"
+#include "cli/late_names.h"
 #include "store/chunks.h"
 #include "store/profile_file.h"
 #include "support/error.h"

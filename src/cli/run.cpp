@@ -6,11 +6,12 @@
 
 #include "cli/commands.h"
 #include "cli/exclusion_options.h"
+#include "cli/repeat.h"
 #include "cli/timeline_options.h"
 #include "format/rank.h"
+#include "format/stub_abi.h"
 #include "record/launch.h"
 #include "record/output_names.h"
-#include "record/repeat.h"
 #include "report/profile/text.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -110,7 +111,7 @@ std::vector<Option> run_options(RunSettings& settings) {
        "Write here, not to a new file in this folder; %p gives each process its own",
        "FILE",
        {},
-       "STINT_OUTPUT"},
+       abi::kOutputVariable},
       {"--repeat",
        &settings.repeat,
        "Run it this many times, so that diff can tell noise from change",
@@ -149,7 +150,7 @@ std::vector<Option> run_options(RunSettings& settings) {
        "Print the whole text report to stderr or a file",
        "stderr|FILE",
        {},
-       "STINT_REPORT"},
+       abi::kReportVariable},
       {"-q,--quiet", &settings.quiet, "Print no summary", "", {}, "STINT_QUIET"},
       {"--in-place", &settings.in_place,
        "Replace stint with this executable, which keeps the process id", "PATH"},

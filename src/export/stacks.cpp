@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "analysis/paths.h"
 #include "model/path_index.h"
@@ -94,8 +93,7 @@ Stacks time_stacks(const Profile& profile) {
     placed.reserve(thread.nodes.size());
     for (const Node& node : thread.nodes) {
       placed.push_back(add(node.parent == kNoParent ? kNoParent : placed[node.parent],
-                           node.function, node.calls, node.self,
-                           std::reduce(node.waiting.begin(), node.waiting.end())));
+                           node.function, node.calls, node.self, waiting_of(node)));
     }
     // These calls have no known path. As roots, they keep each function's count exact.
     for (const FunctionCalls& calls : thread.functions) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,6 +43,11 @@ struct Node {
   std::array<Cost, kWaitKinds> waiting{};  // Parts of `self`, indexed by WaitKind.
   bool operator==(const Node&) const = default;
 };
+
+inline Cost waiting_of(const Node& node) {
+  return std::reduce(node.waiting.begin(), node.waiting.end());
+}
+inline Cost running_of(const Node& node) { return node.self - waiting_of(node); }
 
 // What a thread knows of a function apart from its paths.
 struct FunctionCalls {

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <condition_variable>
 #include <ctime>
+#include <mutex>
 
 #include "format/clock.h"
 
@@ -13,6 +15,14 @@ inline std::chrono::nanoseconds thread_cpu_time() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
   return std::chrono::nanoseconds(raw::nanoseconds(time));
+}
+
+// Returns false, at once, if a stop is requested.
+inline bool sleep_unless_stopped(const std::stop_token& stop, std::chrono::nanoseconds pause) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  return !std::condition_variable_any().wait_for(lock, stop, pause,
+                                                 [&] { return stop.stop_requested(); });
 }
 
 struct Chore {

@@ -114,7 +114,8 @@ CompilerCall::Link link_of(const Arguments& arguments) {
                                                                   : Link::executable;
 }
 
-CompilerCall::SectionDropper collector_of(const std::string& compiler, const Arguments& arguments) {
+CompilerCall::SectionDropper section_dropper_of(const std::string& compiler,
+                                                const Arguments& arguments) {
   using SectionDropper = CompilerCall::SectionDropper;
   if (link_of(arguments) == CompilerCall::Link::none ||
       !has_any(arguments.linker_options, {"--gc-sections", "-gc-sections"})) {
@@ -154,7 +155,7 @@ CompilerCall classify_compiler_call(const Words& command) {
   const std::string_view entry_room = value_of("-fpatchable-function-entry=", arguments.options);
   return {.family = family_of(*compiler),
           .link = link_of(arguments),
-          .section_dropper = collector_of(*compiler, arguments),
+          .section_dropper = section_dropper_of(*compiler, arguments),
           .is_32_bit = has_any(arguments.options, {"-m16", "-m32", "-mx32"}),
           .has_patchable_entries = !entry_room.empty() && !entry_room.starts_with('0'),
           .dependency_file = std::string(value_of("--dependency-file=", arguments.linker_options))};

@@ -30,20 +30,19 @@ void add_first(Words& command, const Words& flags) {
   command.insert(std::ranges::find_if(command, is_rival), flags.begin(), flags.end());
 }
 
-// cmake/Exports.cmake has the flags for sleds, which other builds need as well.
+// cmake/Exports.cmake has the flags, which other builds need as well.
 void add_hooks(Words& command, const CompilerCall& call, Hooks hooks) {
   if (hooks == Hooks::none) return;
   if (call.family == CompilerCall::Family::clang) {
     // clang puts the user's patchable entry where the sled would be.
     const bool has_sleds = hooks == Hooks::sleds && !call.has_patchable_entries;
-    add(command, absl::StrSplit(
-                     has_sleds ? STINT_CLANG_HOOKS : "-finstrument-functions-after-inlining", ' '));
+    add(command, absl::StrSplit(has_sleds ? STINT_CLANG_HOOKS : STINT_CLANG_PLAIN_HOOKS, ' '));
   } else if (hooks == Hooks::sleds) {
     add(command, absl::StrSplit(STINT_GCC_HOOKS, ' '));
     // Here gcc finds the assembler that makes the sleds.
     add_first(command, {"-B" + installed("lib/stint/gcc/").string()});
   } else {
-    add(command, {"-finstrument-functions"});
+    add(command, {STINT_GCC_PLAIN_HOOKS});
   }
 }
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <condition_variable>
 
 #include "record/chore.h"
 #include "store/raw_names.h"
@@ -35,22 +34,16 @@ FileKeeper::FileKeeper(std::filesystem::path folder)
       most_files_(descriptors_to_spare()),
       thread_([this](const std::stop_token& stop) { watch(stop); }) {}
 
-void FileKeeper::watch(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any sleeper;
-  auto pause = kFirstKeeperPause;
-  auto next_pause = pause;
-  while (!sleeper.wait_for(lock, stop, next_pause, [&] { return stop.stop_requested(); })) {
-    const auto start = thread_cpu_time();
-    try {
-      look_at_images();
-    } catch (const std::exception&) {
-      return;  // The session has gone, or whoever finishes it will meet and report the same fault.
-    }
-    pause = std::min(2 * pause, kLongestKeeperPause);
-    next_pause = std::clamp((thread_cpu_time() - start) * kKeeperPauseOverWork, pause, 20 * pause);
+void FileKeeper::watch(const std::stop_token& stop) try {
+  using std::chrono::steady_clock;
+  Chore look{kKeeperPauseOverWork, kFirstKeeperPause, {}, steady_clock::now() + kFirstKeeperPause};
+  while (sleep_unless_stopped(stop, look.due - steady_clock::now())) {
+    look.shortest_pause = std::min(2 * look.shortest_pause, kLongestKeeperPause);
+    look.longest_pause = 20 * look.shortest_pause;
+    look.do_if_due([this] { look_at_images(); });
   }
+} catch (const std::exception&) {
+  return;  // The session has gone, or whoever finishes it will meet and report the same fault.
 }
 
 void FileKeeper::look_at_images() {

@@ -40,16 +40,29 @@ bool may_sample() {
 }
 
 // When two signals come together, the sample lands on a handler that has not yet run at all.
-unwind::Registers beneath_unstarted_handlers(const Thread& thread, unwind::Registers registers) {
-  for (unwind::Registers outer = registers; code_at(outer.pc).function_start == outer.pc;) {
-    StackReader stack(thread.stack, outer.sp);
-    if (unwind::step(unwind::kRuleAtEntry, outer, stack) != unwind::Step::caller ||
-        unwind::step(code_at(outer.pc - 1).rule, outer, stack) != unwind::Step::interrupted) {
-      break;
-    }
-    registers = outer;
+bool leave_unstarted_handler(const Thread& thread, const Code& code, unwind::Registers& registers) {
+  if (code.function_start != registers.pc) return false;
+  unwind::Registers outer = registers;
+  StackReader stack(thread.stack, outer.sp);
+  if (unwind::step(unwind::kRuleAtEntry, outer, stack) != unwind::Step::caller ||
+      unwind::step(code_at(outer.pc - 1).rule, outer, stack) != unwind::Step::interrupted) {
+    return false;
   }
-  return registers;
+  registers = outer;
+  return true;
+}
+
+// Moves `registers` to the code that a sample counts for.
+const Code& sampled_code(const Thread& thread, unwind::Registers& registers) {
+  const Code* code = &code_at(registers.pc);
+  while (leave_unstarted_handler(thread, *code, registers)) code = &code_at(registers.pc);
+  // Nothing names the entries of an aarch64 PLT, so they count as the call that led there.
+  if (unwind::cpu::kHasLinkRegister && code->function_size == 0 &&
+      code->rule == unwind::kRuleAtEntry) {
+    registers.pc = std::exchange(registers.link, 0) - 1;
+    return code_at(registers.pc);
+  }
+  return *code;
 }
 
 void take_sample(Thread& thread, unwind::Registers registers) {
@@ -59,15 +72,8 @@ void take_sample(Thread& thread, unwind::Registers registers) {
 
   if (is_paused()) return;
 
-  registers = beneath_unstarted_handlers(thread, registers);
-  // Nothing names the entries of an aarch64 PLT, so they count as the call that led there.
-  if (const Code& code = code_at(registers.pc); unwind::cpu::kHasLinkRegister &&
-                                                code.function_size == 0 &&
-                                                code.rule == unwind::kRuleAtEntry) {
-    registers.pc = std::exchange(registers.link, 0) - 1;
-  }
+  const Code& leaf = sampled_code(thread, registers);
   // Time in hooks is taken off by calibration, so it must not be divided as well.
-  const Code& leaf = code_at(registers.pc);
   if (leaf.is_stint || (leaf.function != nullptr && is_hook_instruction(registers.pc))) return;
 
   if (may_have_switched(thread, registers.sp)) follow_stack(thread, registers, true);

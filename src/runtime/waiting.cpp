@@ -87,9 +87,11 @@ void skip_overhead(Thread& thread) {
     const raw::Ticks waited = std::min(spent, waited_since_reading(thread, time, cpu_ns));
     current_node(thread)->self += waited;
     book_wait(thread, &raw::Node::preempted, waited);
+    // Where system calls are slow, this one would pass for a long gap, and prompt the next.
+    thread.last = std::max(time, now());
     thread.last_reading.cpu_ns = cpu_ns;
-    thread.last_reading.wall = time;
-    spent -= waited;
+    thread.last_reading.wall = thread.last;
+    spent += thread.last - time - waited;
   }
   current_node(thread)->overhead += spent;
   thread.skew += spent;

@@ -5,10 +5,8 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <numeric>
 
 #include "model/libraries.h"
-#include "symbols/file_search.h"
 
 namespace stint {
 namespace {
@@ -16,10 +14,6 @@ namespace {
 // Code that has no file to read: the vDSO, or a JIT's.
 bool has_no_file(const CodeFile* file) {
   return file == nullptr || !file->file.path.starts_with('/');
-}
-
-bool is_system_library(const std::string& path) {
-  return starts_with_any(file_name(path), {"libc.so", "ld-linux", "libstdc++.so", "libc++.so"});
 }
 
 // These lead to main or to a thread's routine. In a static program no library's name gives them
@@ -57,7 +51,7 @@ CodeFile& CodeFiles::of(const ModuleFile& module) {
                           module.modified_ns};
   CodeFile& file =
       files_.try_emplace(identity, module, kept_file_link(folder_, module)).first->second;
-  file.is_system = is_system_library(file.file.path);
+  file.is_system = is_runtime_module(file.file.path);
   return file;
 }
 
@@ -153,7 +147,7 @@ void FunctionNames::warn_of_stripped_files() {
   Cost all_time = 0;
   for (const Thread& thread : profile_.threads) {
     for (const Node& node : thread.nodes) {
-      const Cost running = node.self - std::reduce(node.waiting.begin(), node.waiting.end());
+      const Cost running = running_of(node);
       all_time += running;
       const auto unnamed = unnamed_.find(node.function);
       if (unnamed != unnamed_.end()) unnamed_time[unnamed->second] += running;

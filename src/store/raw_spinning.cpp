@@ -1,6 +1,5 @@
 #include "store/raw_spinning.h"
 
-#include <numeric>
 #include <vector>
 
 #include "model/libraries.h"
@@ -20,8 +19,7 @@ void count_spinning_as_waiting(Profile& profile, const std::set<FunctionId>& wai
                                           : spins[node.parent] && is_in_c_library(function));
       spins.push_back(serves_loop || wait_loops.contains(node.function));
       if (!spins.back()) continue;
-      node.waiting[static_cast<std::size_t>(WaitKind::lock)] +=
-          node.self - std::reduce(node.waiting.begin(), node.waiting.end());
+      node.waiting[static_cast<std::size_t>(WaitKind::lock)] += running_of(node);
     }
   }
 }

@@ -52,8 +52,7 @@ constexpr auto kProblemTexts = std::to_array<ProblemText>({
      "reset."},
     {raw::Problem::separate_namespace, "separate_namespace",
      "Libraries loaded with dlmopen or LD_AUDIT have a C library of their own, so their "
-     "allocations "
-     "and their hooks from -finstrument-functions are not counted."},
+     "allocations and their hooks from -finstrument-functions are not counted."},
 });
 
 }  // namespace

@@ -39,9 +39,11 @@ void remove_if_interrupted(const std::string& path) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction present {};
     sigaction(signal, nullptr, &present);
-    if (present.sa_handler == SIG_DFL) std::signal(signal, remove_unfinished_and_end);
+    // The collector, which alone writes files on several threads, ignores these signals.
+    if (present.sa_handler != SIG_DFL && present.sa_handler != remove_unfinished_and_end) continue;
+    unfinished_path[path.copy(unfinished_path.data(), unfinished_path.size() - 1)] = '\0';
+    std::signal(signal, remove_unfinished_and_end);
   }
-  unfinished_path[path.copy(unfinished_path.data(), unfinished_path.size() - 1)] = '\0';
 }
 
 }  // namespace

@@ -10,7 +10,6 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "model/libraries.h"
 
 namespace stint {
 namespace {
@@ -62,10 +61,6 @@ std::unique_ptr<ElfFile> download_debug_file(const std::string& build_id) {
 }
 
 }  // namespace
-
-bool is_installed(std::string_view path) {
-  return starts_with_any(path, {"/lib", "/usr/lib", "/bin/", "/usr/bin/", "/sbin/", "/usr/sbin/"});
-}
 
 bool has_debug_info(const ElfFile& file) {
   return file.section(".debug_info") != nullptr || file.section(".zdebug_info") != nullptr;

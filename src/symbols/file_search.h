@@ -10,9 +10,6 @@
 
 namespace stint {
 
-// Whether the file is one of the system's packages.
-bool is_installed(std::string_view path);
-
 // The module itself or a copy of it; null if there is none.
 std::unique_ptr<ElfFile> find_module(const ModuleFile& module,
                                      const std::vector<std::string>& places);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "model/libraries.h"
 #include "symbols/debug_info.h"
 #include "symbols/file_search.h"
 #include "symbols/symbol_table.h"

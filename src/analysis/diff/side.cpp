@@ -22,8 +22,6 @@ Cost preempted_of(const Node& node) {
   return node.waiting[static_cast<std::size_t>(WaitKind::preempted)];
 }
 
-Cost running_of(const Node& node) { return node.self - waiting_of(node); }
-
 }  // namespace
 
 DiffSide::DiffSide(const Profile& profile, std::vector<FunctionId> ids, std::size_t functions)

@@ -9,6 +9,7 @@
 
 #include "analysis/pattern.h"
 #include "analysis/system_code.h"
+#include "model/libraries.h"
 #include "support/error.h"
 #include "support/text.h"
 

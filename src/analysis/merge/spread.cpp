@@ -57,7 +57,7 @@ class MemberSpreads {
       }
       of_node.push_back(own);
       if (own == Activity::compute) {
-        member.compute += node.self - waiting_of(node);
+        member.compute += running_of(node);
         member.waiting += waiting_of(node);
       } else {
         (own == Activity::mpi ? member.mpi : member.openmp) += node.self;

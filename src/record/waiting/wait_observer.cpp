@@ -7,11 +7,9 @@
 #include <atomic>
 #include <chrono>
 #include <cinttypes>
-#include <condition_variable>
 #include <csignal>
 #include <cstdio>
 #include <map>
-#include <mutex>
 #include <random>
 
 #include "record/chore.h"
@@ -106,9 +104,6 @@ void observe_until_stopped(const std::stop_token& stop, const std::filesystem::p
   prctl(PR_SET_TIMERSLACK, 1);
   RunningImages images(folder, session);
   Pacer pacer;
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any stopped;
   for (std::uint64_t round = 1; !stop.stop_requested(); ++round) {
     const std::uint32_t wanted = current_value(session.control.findings_wanted);
     if (current_value(session.control.is_paused) == 0) images.look();
@@ -116,7 +111,7 @@ void observe_until_stopped(const std::stop_token& stop, const std::filesystem::p
       images.save();
       std::atomic_ref(session.control.findings_saved) = wanted;
     }
-    stopped.wait_for(lock, stop, pacer.next_pause(), [] { return false; });
+    sleep_unless_stopped(stop, pacer.next_pause());
   }
   images.save();
 } catch (const std::exception& error) {

@@ -1,4 +1,4 @@
-#include "record/repeat.h"
+#include "cli/repeat.h"
 
 #include <algorithm>
 #include <filesystem>

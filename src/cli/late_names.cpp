@@ -1,4 +1,4 @@
-#include "record/late_names.h"
+#include "cli/late_names.h"
 
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
