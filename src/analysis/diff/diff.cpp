@@ -47,6 +47,15 @@ Profile without_sampled_frames(Profile profile) {
   return profile;
 }
 
+// A program that keeps more threads busy than there are processors preempts itself. That must not
+// be left out unless both sides did it alike.
+bool is_preempted_alike(const DiffSide& before, const DiffSide& after) {
+  constexpr double kFewestProcessors = 2;
+  const auto [fewer, more] = std::minmax({before.concurrency(), after.concurrency()});
+  return more < fewer * kSameConcurrency ||
+         (more <= kFewestProcessors && before.threads() == after.threads());
+}
+
 // Takes the machine's speed and load out of both sides, and leaves the paths in `diff`.
 void steady_sides(DiffSide& before, DiffSide& after, bool recorded, Diff& diff) {
   JointPaths joint;
@@ -55,10 +64,9 @@ void steady_sides(DiffSide& before, DiffSide& after, bool recorded, Diff& diff) 
   if (recorded) {
     const Drift drift = estimate_drift(old_paces, new_paces, joint.paths.size());
     diff.drift = drift.factor;
-    // A program that starts more threads than there are processors preempts itself.
-    const auto [fewer, more] = std::minmax({before.concurrency(), after.concurrency()});
-    before.steady(drift.before, more < fewer * kSameConcurrency, joint, &PathChange::self_before);
-    after.steady(drift.after, more < fewer * kSameConcurrency, joint, &PathChange::self_after);
+    const bool without_preemption = is_preempted_alike(before, after);
+    before.steady(drift.before, without_preemption, joint, &PathChange::self_before);
+    after.steady(drift.after, without_preemption, joint, &PathChange::self_after);
   }
   diff.paths = std::move(joint.paths);
 }

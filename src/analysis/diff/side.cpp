@@ -22,6 +22,22 @@ Cost preempted_of(const Node& node) {
   return node.waiting[static_cast<std::size_t>(WaitKind::preempted)];
 }
 
+struct ThreadLoad {
+  Cost busy = 0;     // Running or preempted.
+  Cost outside = 0;  // Waiting, but not for another thread.
+};
+
+ThreadLoad load_of(const Thread& thread) {
+  ThreadLoad load;
+  for (const Node& node : thread.nodes) {
+    load.busy += running_of(node) + preempted_of(node);
+    for (const WaitKind kind : {WaitKind::sleep, WaitKind::io}) {
+      load.outside += node.waiting[static_cast<std::size_t>(kind)];
+    }
+  }
+  return load;
+}
+
 }  // namespace
 
 DiffSide::DiffSide(const Profile& profile, std::vector<FunctionId> ids, std::size_t functions)
@@ -52,12 +68,17 @@ void DiffSide::read_run(std::size_t index) {
   Run& run = runs_[index];
   Cost start = std::numeric_limits<Cost>::max();
   Cost end = 0;
+  std::vector<ThreadLoad> loads;
+  Cost busiest = 0;
   for (const Thread* thread : run.threads) {
     start = std::min(start, thread->start);
     end = std::max(end, thread->end);
-    for (const Node& node : thread->nodes) {
-      run.busy += in_units(running_of(node) + preempted_of(node));
-    }
+    busiest = std::max(busiest, loads.emplace_back(load_of(*thread)).busy);
+  }
+  for (const auto& [busy, outside] : loads) {
+    run.busy += in_units(busy);
+    // A thread that mostly sleeps, such as a timer's, holds up nobody.
+    run.engaged += in_units(busy + (busy >= busiest / 10 ? outside : 0));
   }
   run.span = in_units(end - std::min(start, end));
   for (const FlatRow& row : flat_profile(run.threads)) {
@@ -114,13 +135,13 @@ std::vector<RunPace> DiffSide::add_paths(JointPaths& joint, double PathChange::*
 }
 
 double DiffSide::concurrency() const {
-  double busy = 0;
+  double engaged = 0;
   double span = 0;
   for (const Run& run : runs_) {
-    busy += run.busy;
+    engaged += run.engaged;
     span += run.span;
   }
-  return span > 0 ? std::max(busy / span, 1.0) : 1;
+  return span > 0 ? std::max(engaged / span, 1.0) : 1;
 }
 
 void DiffSide::steady(const std::vector<double>& paces, bool without_preemption, JointPaths& joint,
@@ -166,10 +187,17 @@ std::vector<Reading> DiffSide::elapsed() const {
   std::vector<Reading> readings;
   for (const Run& run : runs_) {
     // Threads that work side by side each bear a part of any delay.
-    const double share =
-        run.span < run.busy + run.overhead ? run.span / (run.busy + run.overhead) : 1;
-    readings.push_back(reading(run.span - share * run.overhead, kNoiseOfRun, share * run.overhead));
-    readings.back().steady -= share * run.removed;
+    const auto share_among = [&](double time) {
+      return run.span < time + run.overhead ? run.span / (time + run.overhead) : 1;
+    };
+    const double share = share_among(run.engaged);
+    Reading& elapsed = readings.emplace_back(
+        reading(run.span - share * run.overhead, kNoiseOfRun, share * run.overhead));
+    elapsed.steady -= share * run.removed;
+    // Whether one thread's sleep hid another's delay cannot be told from sums.
+    const double doubt = (share_among(run.busy) - share) * run.removed;
+    if (elapsed.steady > 0)
+      elapsed.variance += std::pow(doubt * elapsed.measured / elapsed.steady, 2) / 2;
   }
   return readings;
 }

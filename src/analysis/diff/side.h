@@ -35,8 +35,9 @@ class DiffSide {
   // Adds to `self` of each path. A path sets the pace only if neither side demoted its function.
   std::vector<RunPace> add_paths(JointPaths& joint, double PathChange::*self,
                                  const DiffSide& other) const;
-  // How many threads wanted a processor at once, on average; at least 1.
+  // How many threads were at work at once, on average; at least 1.
   double concurrency() const;
+  std::size_t threads() const { return runs_.front().threads.size(); }
   // Divides each run's running time by its pace, and may leave out the time it spent preempted.
   // What that removes also comes off `self` of each path.
   void steady(const std::vector<double>& paces, bool without_preemption, JointPaths& joint,
@@ -52,6 +53,7 @@ class DiffSide {
     std::vector<const Thread*> threads;
     double time = 0;
     double busy = 0;     // Running or preempted.
+    double engaged = 0;  // Also sleeping or in I/O, for the threads that do the work.
     double removed = 0;  // From `time`, by steady().
     double overhead = 0;
     double span = 0;

@@ -70,6 +70,38 @@ TrialCounts hundred_trials(const SimulatedRuns& before, const SimulatedRuns& aft
   return counts;
 }
 
+// Two threads side by side, each of which computes for 20 ms, sleeps, and is preempted for a time.
+Profile sleepers(Cost main_preempted, Cost worker_preempted) {
+  constexpr Cost kMs = 1'000'000;
+  Profile profile;
+  profile.clock = Clock::wall;
+  profile.calibration.emplace();
+  profile.processes.resize(1);
+  profile.functions = {{"main", "", ""}, {"worker", "", ""}};
+  for (const auto& [sleep, preempted] : {std::pair(30, main_preempted), {10, worker_preempted}}) {
+    Node node{kNoParent, static_cast<FunctionId>(profile.threads.size()), 1};
+    node.waiting[static_cast<std::size_t>(WaitKind::sleep)] = sleep * kMs;
+    node.waiting[static_cast<std::size_t>(WaitKind::preempted)] = preempted * kMs;
+    node.self = 20 * kMs + waiting_of(node);
+    Thread& thread = profile.threads.emplace_back();
+    thread.nodes = {node};
+    thread.end = node.self;
+    profile.elapsed = std::max(profile.elapsed, thread.end);
+  }
+  return profile;
+}
+
+TEST(Diff, TakesThePreemptionOfThreadsThatSleepForNoChange) {
+  const std::array loads = {sleepers(0, 0), sleepers(80, 40), sleepers(40, 20), sleepers(80, 5),
+                            sleepers(10, 25)};
+  for (const Profile& before : loads) {
+    for (const Profile& after : loads) {
+      EXPECT_TRUE(find_regressions(diff_profiles(before, after), {10, {}, {}}).empty())
+          << before.elapsed << " to " << after.elapsed;
+    }
+  }
+}
+
 TEST(Diff, TakesDriftPreemptionAndDemotionForNoChange) {
   for (const SimulatedRuns& after :
        {SimulatedRuns{}, {.machine = 1.3}, {.preempted = 1}, {.demoted = true}}) {
