@@ -16,7 +16,7 @@ export function frameLabel(
   return name < 0 ? `${counted(-name, "more frame")}, merged` : nameOf(name);
 }
 
-/** A class of style.css, and from 0 to 1, which of its shades. */
+/** A class of styles/flame.css, and from 0 to 1, which of its shades. */
 export function framePaint(frames: Frames, frame: number): [kind: string, shade: number] {
   const name = frames.names[frame];
   if (name === undefined) return ["everything", 0];

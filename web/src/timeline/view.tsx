@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Described, onKeys, Search, Status, Tooltip, useSize, type Pointer } from "../controls";
 import { at, type TimelineData } from "../data";
 import { amount, axisTicks, counted, digits } from "../format";
@@ -12,7 +12,7 @@ import { useZoom } from "./zoom";
 function useDarkness(): boolean {
   const query = useMemo(() => matchMedia("(prefers-color-scheme: dark)"), []);
   const [dark, setDark] = useState(query.matches);
-  useEffect(() => {
+  useLayoutEffect(() => {
     query.onchange = () => setDark(query.matches);
   }, [query]);
   return dark;

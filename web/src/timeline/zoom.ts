@@ -2,7 +2,7 @@ import { select } from "d3-selection";
 import "d3-transition";
 import { zoom, zoomIdentity, type D3ZoomEvent, type ZoomTransform } from "d3-zoom";
 import type { RefObject } from "preact";
-import { useCallback, useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Span } from "./tracks";
 
 const narrowestSpan = 20;
@@ -38,7 +38,7 @@ export function useZoom(
     [start, length, width],
   );
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!canvas.current || width === 0) return;
     const box: [[number, number], [number, number]] = [
       [0, 0],
