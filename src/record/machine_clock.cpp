@@ -56,6 +56,19 @@ ClockPair read_both_clocks() {
   return best;
 }
 
+std::vector<raw::Ticks> sorted_gaps(raw::ClockSource source, std::size_t count, auto delay) {
+  std::vector<raw::Ticks> gaps(count);
+  raw::Ticks previous = read_clock(source);
+  for (std::size_t index = 0; index < count; ++index) {
+    delay(index);
+    const raw::Ticks reading = read_clock(source);
+    gaps[index] = reading > previous ? reading - previous : 0;
+    previous = reading;
+  }
+  std::ranges::sort(gaps);
+  return gaps;
+}
+
 }  // namespace
 
 bool can_trust_cycle_counter() {
@@ -85,24 +98,21 @@ std::uint64_t measure_ticks_per_second(raw::ClockSource source) {
 }
 
 std::vector<raw::Ticks> measure_clock_readings(raw::ClockSource source, std::size_t count) {
-  std::vector<raw::Ticks> gaps(count);
-  raw::Ticks previous = read_clock(source);
-  for (raw::Ticks& gap : gaps) {
-    const raw::Ticks reading = read_clock(source);
-    gap = reading > previous ? reading - previous : 0;
-    previous = reading;
-  }
-  std::ranges::sort(gaps);
-  return gaps;
+  return sorted_gaps(source, count, [](std::size_t) {});
 }
 
-raw::Ticks smallest_step(const std::vector<raw::Ticks>& gaps) {
-  raw::Ticks smallest = gaps.back();
-  for (std::size_t index = 1; index < gaps.size(); ++index) {
-    const raw::Ticks step = gaps[index] - gaps[index - 1];
-    if (step > 0) smallest = std::min(smallest, step);
+// Readings that are ever further apart leave no hole among their gaps, unless the clock does.
+raw::Ticks measure_resolution(raw::ClockSource source) {
+  constexpr std::size_t kReadings = 2048;
+  constexpr std::size_t kLongestDelay = 256;
+  const std::vector<raw::Ticks> gaps = sorted_gaps(source, kReadings, [](std::size_t reading) {
+    for (std::size_t left = reading * kLongestDelay / kReadings; left > 0; --left) asm volatile("");
+  });
+  raw::Ticks widest = 1;
+  for (std::size_t index = kReadings / 4; index < kReadings * 3 / 4; ++index) {
+    widest = std::max(widest, gaps[index + 1] - gaps[index]);
   }
-  return smallest;
+  return widest;
 }
 
 }  // namespace stint

@@ -19,7 +19,7 @@ std::uint64_t measure_ticks_per_second(raw::ClockSource source);
 // The gaps between `count` + 1 readings in a row, in ascending order.
 std::vector<raw::Ticks> measure_clock_readings(raw::ClockSource source, std::size_t count);
 
-// The least by which those gaps differ: some counters advance in steps of many ticks.
-raw::Ticks smallest_step(const std::vector<raw::Ticks>& gaps);
+// Some counters advance in steps of many ticks.
+raw::Ticks measure_resolution(raw::ClockSource source);
 
 }  // namespace stint

@@ -46,8 +46,8 @@ void describe_clock(raw::Session& header, bool wants_monotonic) {
   const double sum = std::accumulate(gaps.data(), gaps.data() + undisturbed, 0.0);
   header.clock_read_ps =
       static_cast<std::uint64_t>(sum / static_cast<double>(undisturbed) * ps_per_tick);
-  header.clock_resolution_ps =
-      static_cast<std::uint64_t>(static_cast<double>(smallest_step(gaps)) * ps_per_tick);
+  header.clock_resolution_ps = static_cast<std::uint64_t>(
+      static_cast<double>(measure_resolution(header.clock_source)) * ps_per_tick);
 }
 
 std::string initial_contents(const RecordOptions& options, const fs::path& folder) {
