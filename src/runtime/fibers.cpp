@@ -100,6 +100,12 @@ void end_frames_inside(Thread& thread, Address cfa) {
 
 }  // namespace
 
+StackRange signal_stack() {
+  stack_t alternate{};
+  system_call(SYS_sigaltstack, nullptr, &alternate);
+  return {address_of(alternate.ss_sp), address_of(alternate.ss_sp) + alternate.ss_size};
+}
+
 void discard_fiber_at(Address cfa) {
   if (is_suspended(cfa)) take_fiber(cfa, [](const Frame&) {});
 }
@@ -136,7 +142,9 @@ void follow_stack(Thread& thread, unwind::Registers registers, bool pc_is_exact)
 
     const unwind::Step step = unwind::step(rule, registers, stack);
     if (step == unwind::Step::outermost || step == unwind::Step::lost) {
-      if (thread.top == thread.frames || thread.top->slot != kFiberBase) start_fiber(thread);
+      // A handler whose callers cannot be found is no fiber.
+      const bool is_new = thread.top == thread.frames || thread.top->slot != kFiberBase;
+      if (is_new && !signal_stack().contains(registers.sp)) start_fiber(thread);
       return;
     }
     pc_is_exact = step == unwind::Step::interrupted;

@@ -11,6 +11,9 @@ namespace stint::runtime {
   return thread.top->fence == 0 || !thread.stack.contains(sp);
 }
 
+// The thread's alternate stack for signal handlers. This takes a system call.
+StackRange signal_stack();
+
 // Makes the innermost frames those of the stack that these registers are on, and ends those of
 // them that the stack has lost. The thread's time has been advanced.
 void follow_stack(Thread& thread, unwind::Registers registers, bool pc_is_exact);

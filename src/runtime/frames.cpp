@@ -47,11 +47,8 @@ void end_dead_frames(Thread& thread, Address sp) {
 
 // Unlike a fiber, a handler that has been left will never go on.
 void end_frames_on_signal_stack(Thread& thread) {
-  stack_t alternate{};
-  system_call(SYS_sigaltstack, nullptr, &alternate);
-  while (stack_address(*thread.top) - address_of(alternate.ss_sp) < alternate.ss_size) {
-    end_top_frame(thread);
-  }
+  const StackRange alternate = signal_stack();
+  while (alternate.contains(stack_address(*thread.top))) end_top_frame(thread);
 }
 
 // The node below `copied_ancestor` that matches `node` and the untimed frames just above it.

@@ -22,7 +22,12 @@ KEEP void overflow(int depth) {
   room[1] = room[0];
 }
 
+/* It has no unwind table, so a sample in it cannot find the handler. */
+void count_down(long rounds);
+__asm__(".text\ncount_down: dec %rdi; jnz count_down; ret");
+
 KEEP void handler(int number) {
+  for (const long end = cpu_microseconds() + 10000; cpu_microseconds() < end;) count_down(200000);
   if (write(STDOUT_FILENO, "handled\n", 8) != 8) _exit(1);
   signal(number, SIG_DFL);
   raise(number);
