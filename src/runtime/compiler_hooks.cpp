@@ -3,6 +3,7 @@
 // patched: a demoted function keeps calling them, and they only count.
 #include "runtime/fibers.h"
 #include "runtime/hooks.h"
+#include "runtime/linking.h"
 #include "runtime/process.h"
 
 namespace stint::runtime {
@@ -51,6 +52,9 @@ bool could_end_top_frame(const Thread& thread, Address function, Address sp) {
 }  // namespace
 
 STINT_EXPORT void __cyg_profile_func_enter(void* function_address, void* call_site) {
+  if (!has_thread_storage) [[unlikely]] {
+    return;
+  }
   const Address function = address_of(function_address);
   const Address sp = address_of(__builtin_dwarf_cfa());
   Thread& thread = current_thread();
@@ -88,7 +92,7 @@ STINT_EXPORT void __cyg_profile_func_enter(void* function_address, void* call_si
 STINT_EXPORT void __cyg_profile_func_exit(void* function_address, void* call_site) {
   const Address function = address_of(function_address);
   const Address sp = address_of(__builtin_dwarf_cfa());
-  Thread* thread = this_thread;
+  Thread* thread = has_thread_storage ? this_thread : nullptr;
   if (thread == nullptr || thread->busy != 0) [[unlikely]] {
     return;
   }

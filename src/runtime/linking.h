@@ -11,6 +11,8 @@ namespace stint::runtime {
 
 // Linked in, it has no wrappers for the allocator.
 bool is_linked_in();
+// False while a static program's indirect functions are being resolved.
+extern bool has_thread_storage;
 bool is_runtime_code(std::uintptr_t address);
 
 // See next_symbol.h.

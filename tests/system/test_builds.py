@@ -334,3 +334,9 @@ def test_openmp_scheduling_is_not_waiting(stint, compile_program):
     run = record(stint, compile_program("builds/schedule.c", "gcc -O2 -fopenmp"))
     library = [row for row in run.report["functions"] if "libgomp" in row["module"]]
     assert sum(row["self"] - row["waiting"] for row in library) > run.running("main") / 4
+
+
+@each_compiler
+def test_a_static_programs_resolvers_may_have_hooks(stint, compile_program, build):
+    program = compile_program("builds/indirect.c", build, "-static", cc=("cc", "--no-patching"))
+    record(stint, program).check_counts()

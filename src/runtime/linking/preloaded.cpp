@@ -12,6 +12,8 @@ asm(".hidden __ehdr_start, _etext");
 
 namespace stint::runtime {
 
+bool has_thread_storage = true;
+
 bool is_linked_in() { return false; }
 
 bool is_runtime_code(Address address) {

@@ -22,7 +22,12 @@ void (*exit_handler)(void*);
 void call_exit_handler() { exit_handler(nullptr); }
 [[gnu::used, gnu::section(".fini_array.00000")]] void (*last_destructor)() = call_exit_handler;
 
+void note_thread_storage() { has_thread_storage = true; }
+[[gnu::used, gnu::section(".preinit_array")]] void (*first_initializer)() = note_thread_storage;
+
 }  // namespace
+
+bool has_thread_storage;
 
 bool is_linked_in() { return true; }
 
