@@ -371,3 +371,10 @@ def test_the_program_outlives_its_collector(stint, cases, stop):
         assert sum_of(stint.json("heap", "run.stint"), "allocations", "short_lived") == 2_000_000
     else:
         assert run.returncode == 125
+
+
+def test_a_linked_in_cpp_librarys_reserve_is_no_leak(stint):
+    (stint.folder / "hello.cpp").write_text("int main(int count, char**) { if (!count) throw 1; }")
+    subprocess.run(["g++", "-static-libstdc++", "hello.cpp"], cwd=stint.folder, check=True)
+    heap = record(stint, "./a.out", mode=["--heap"]).heap
+    assert heap["leaked_bytes"] == 0 < heap["unfreed_bytes"]

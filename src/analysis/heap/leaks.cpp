@@ -60,7 +60,9 @@ std::vector<Leftover> classify_leftovers(const Heap& heap,
   std::vector<Traits> frames;
   for (const HeapFrame& frame : heap.frames) {
     const bool runtime = is_runtime_module(frame.module);
-    frames.push_back({runtime, runtime && keeps_blocks(frame),
+    // The C++ library's reserve for exceptions, which -static-libstdc++ puts into the program.
+    const bool is_reserve = frame.function == "_GLOBAL__sub_I_eh_alloc.cc";
+    frames.push_back({runtime, is_reserve || (runtime && keeps_blocks(frame)),
                       matches_name(suppressions, frame.function) ||
                           matches_path(suppressions, frame.file) ||
                           matches_path(suppressions, frame.module)});
