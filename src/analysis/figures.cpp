@@ -16,6 +16,13 @@ bool is_drowned(Cost figure, Cost overhead, double uncertainty) {
   return overhead > figure && static_cast<double>(overhead) > uncertainty;
 }
 
+// What was divided by borrowed samples is as doubtful, in proportion, as what had its own.
+double margin_with_borrowed(double variance, Cost estimate, Cost borrowed) {
+  if (borrowed >= estimate) return margin_of(variance);
+  return margin_of(variance) * static_cast<double>(estimate) /
+         static_cast<double>(estimate - borrowed);
+}
+
 }  // namespace
 
 std::string_view name_of(Timing timing) {
@@ -43,6 +50,7 @@ void Figures::add(const Figures& path, bool outermost) {
   estimated += path.estimated;
   samples += path.samples;
   self_variance += path.self_variance;
+  borrowed += path.borrowed;
   sample_period = std::max(sample_period, path.sample_period);
   for (std::size_t kind = 0; kind < kWaitKinds; ++kind) waiting[kind] += path.waiting[kind];
   demoted |= path.demoted;
@@ -52,6 +60,7 @@ void Figures::add(const Figures& path, bool outermost) {
   total_overhead += path.total_overhead;
   total_samples += path.total_samples;
   total_variance += path.total_variance;
+  total_borrowed += path.total_borrowed;
   total_estimated |= path.total_estimated;
 }
 
@@ -65,13 +74,15 @@ Timing Figures::timing(const Function& function) const {
 }
 
 double Figures::self_uncertainty() const {
-  if (samples > 0) return margin_of(self_variance);
+  if (samples > 0) return margin_with_borrowed(self_variance, estimated, borrowed);
   return std::min(kUnseenPeriods * static_cast<double>(sample_period),
                   static_cast<double>(ceiling - self));
 }
 
 double Figures::total_uncertainty() const {
-  return total_estimated && total_samples == 0 ? self_uncertainty() : margin_of(total_variance);
+  return total_estimated && total_samples == 0
+             ? self_uncertainty()
+             : margin_with_borrowed(total_variance, total, total_borrowed);
 }
 
 bool Figures::self_drowned() const { return is_drowned(self, overhead, self_uncertainty()); }

@@ -34,6 +34,9 @@ struct Figures {
   std::uint64_t total_samples = 0;  // Those that an estimated `total` rests on.
   double self_variance = 0;         // From sampling.
   double total_variance = 0;
+  // The parts of `estimated` and of an estimated `total` on paths with no sample of their own.
+  Cost borrowed = 0;
+  Cost total_borrowed = 0;
   Cost sample_period = 0;  // The longest, where samples had a say in `self`; otherwise 0.
   // What `self` cannot exceed: the time of a measured frame around it.
   Cost ceiling = std::numeric_limits<Cost>::max();

@@ -26,6 +26,7 @@ class FlatRows {
     for (FlatRow& complete : rows_) {
       complete.total_variance = variance_of(complete.total_uncertainty());
       complete.self_variance = variance_of(complete.self_uncertainty());
+      complete.borrowed = complete.total_borrowed = 0;
     }
     return std::move(rows_);
   }

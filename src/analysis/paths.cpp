@@ -73,6 +73,8 @@ Figures PathFigures::operator[](NodeId id) const {
       .total_variance = total_estimated ? sampling_variance(static_cast<double>(subtree.estimated),
                                                             subtree.samples, pool)
                                         : 0,
+      .borrowed = node.samples == 0 ? node.estimated : 0,
+      .total_borrowed = total_estimated && subtree.samples == 0 ? subtree.estimated : 0,
       .sample_period = self_estimated ? thread_.sample_period : 0,
       .waiting = node.waiting,
       .total_estimated = total_estimated,

@@ -3,6 +3,7 @@
 // call is ever interrupted.
 #include "runtime/sampler.h"
 
+#include <algorithm>
 #include <ctime>
 #include <utility>
 
@@ -15,7 +16,7 @@
 namespace stint::runtime {
 namespace {
 
-// The kernel checks timers once a tick, so in practice each tick gives a sample.
+// Shorter than any kernel's tick, so that each gives a sample.
 constexpr long kIntervalNs = 900'000;
 // The program's SA_ONSTACK handlers run here too, if it has no alternate stack of its own.
 constexpr std::size_t kSignalStackBytes = std::size_t{1} << 20;
@@ -65,11 +66,16 @@ const Code& sampled_code(const Thread& thread, unwind::Registers& registers) {
   return *code;
 }
 
+// The ticks since the last sample, of which a long system call can span several. By the exact
+// clock, what a short thread does last would outweigh what it does first.
+raw::Ticks take_weight(Thread& thread) {
+  const std::uint64_t cpu_ns = read_cpu_clock(cpu_clock_of(thread, CpuClock::ticks));
+  return ticks_from_ns(cpu_ns - std::min(cpu_ns, std::exchange(thread.sampling.cpu_ns, cpu_ns)));
+}
+
 void take_sample(Thread& thread, unwind::Registers registers) {
   advance_and_read_cpu_clock(thread, now());
-  const std::uint64_t cpu_ns = thread.last_reading.cpu_ns;
-  const raw::Ticks weight = ticks_from_ns(cpu_ns - std::exchange(thread.sampling.cpu_ns, cpu_ns));
-
+  const raw::Ticks weight = take_weight(thread);
   if (is_paused()) return;
 
   const Code& leaf = sampled_code(thread, registers);
@@ -97,7 +103,7 @@ void on_sampling_signal(int signal, siginfo_t* info, void* context) {
   Thread* thread = this_thread;
   if (thread == nullptr || thread == &unrecorded_thread) return;
   if (thread->busy != 0) {
-    thread->sampling.cpu_ns = read_cpu_clock(CLOCK_THREAD_CPUTIME_ID);
+    take_weight(*thread);
     return;
   }
   const Busy busy(*thread, address_of(&thread));
@@ -113,9 +119,10 @@ void create_timer(Thread& thread) {
   event._sigev_un._tid = thread.id;
   // Expiring at once gives even the shortest thread its fair chance of meeting a tick.
   const itimerspec schedule{.it_interval = {0, kIntervalNs}, .it_value = {0, 1'000}};
-  thread.sampling.cpu_ns = read_cpu_clock(cpu_clock_of(thread));
+  take_weight(thread);
   thread.sampling.has_timer =
-      system_call(SYS_timer_create, cpu_clock_of(thread), &event, &thread.sampling.timer) == 0 &&
+      system_call(SYS_timer_create, cpu_clock_of(thread, CpuClock::ticks), &event,
+                  &thread.sampling.timer) == 0 &&
       system_call(SYS_timer_settime, thread.sampling.timer, 0, &schedule, nullptr) == 0;
   if (!thread.sampling.has_timer) note_problem(raw::Problem::no_sampling_timer);
 }

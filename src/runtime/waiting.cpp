@@ -106,7 +106,7 @@ void start_measuring_waits(Thread& thread) {
 }
 
 void note_final_wait(Thread& thread, raw::Ticks end) {
-  const std::uint64_t cpu_ns = read_cpu_clock(cpu_clock_of(thread));
+  const std::uint64_t cpu_ns = read_cpu_clock(cpu_clock_of(thread, CpuClock::exact));
   if (cpu_ns < thread.last_reading.cpu_ns) return;
   thread.blocked_after_last = waited_since_reading(thread, end, cpu_ns);
 }

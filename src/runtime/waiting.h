@@ -8,9 +8,13 @@ namespace stint::runtime {
 
 inline Node* current_node(const Thread& thread) { return reinterpret_cast<Node*>(thread.current); }
 
-// The kernel's encoding of "the scheduler's clock for this thread".
-inline clockid_t cpu_clock_of(const Thread& thread) {
-  return static_cast<clockid_t>(~static_cast<unsigned>(thread.id) << 3 | 6);
+// The kernel's numbers. `ticks` gains a whole tick whenever one finds the thread running.
+enum class CpuClock : std::uint8_t { ticks = 0, exact = 2 };
+
+inline clockid_t cpu_clock_of(const Thread& thread, CpuClock kind) {
+  constexpr unsigned kOfThread = 4;
+  return static_cast<clockid_t>(~static_cast<unsigned>(thread.id) << 3 | kOfThread |
+                                static_cast<unsigned>(kind));
 }
 
 inline std::uint64_t read_cpu_clock(clockid_t clock) {

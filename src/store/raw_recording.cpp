@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 
 #include "format/clock.h"
 #include "store/raw_heap/raw_heaps.h"
@@ -169,7 +170,15 @@ raw::Ticks RawRecording::end_of(const ListedImage& listed, const RawImage& image
   return header.pid == session_.pid ? std::max(last_event, session_.end) : last_event;
 }
 
-void RawRecording::add_image(const ListedImage& listed, FunctionNames& names, Profile& profile) {
+struct RawRecording::ReadImage {
+  const raw::Image& header;
+  Process process;
+  std::vector<RawThread> threads;
+  std::vector<EventLane> lanes;  // Beside the threads.
+};
+
+RawRecording::ReadImage RawRecording::read_image(const ListedImage& listed, FunctionNames& names,
+                                                 Profile& profile) {
   RawImage image(listed.path, listed.header);
   image.apply(Baseline(listed.path, is_paused_));
   const ObservedWaits waits = read_observed_waits(image.path());
@@ -181,41 +190,18 @@ void RawRecording::add_image(const ListedImage& listed, FunctionNames& names, Pr
     }
   }
   const ImageContext context{session_, image, waits, files_.of(image), names, profile, end};
-  std::vector<RawThread> threads;
+  ReadImage read{listed.header, {}, {}, {}};
+  read.process.host = profile.host;
+  read.process.id = image.header().pid;
+  if (image.header().rank != 0) read.process.rank = image.header().rank - 1;
+  read.process.command = readable_command(image.text(image.header().command));
   image.for_each<raw::Thread>(raw::BlockKind::thread, 0,
                               [&](raw::Ref ref, const raw::Thread& record) {
-                                threads.push_back(read_raw_thread(context, ref, record));
+                                read.threads.push_back(read_raw_thread(context, ref, record));
                               });
-  explain_waits(context, files_, threads);
-  std::vector<EventLane> lanes;
-  lanes.reserve(threads.size());
-  for (const RawThread& raw : threads)
-    lanes.push_back(raw.lane != 0 ? describe_lane(context, raw) : EventLane{});
-  borrow_samples(threads);
-  if (image.header().sampled != 0 && image.header().has_function_hooks == 0) {
-    keep_unsampled_time(threads, names);
-  }
-
-  const std::size_t earlier_threads = profile.threads.size();
-  for (RawThread& raw : threads) {
-    add_warning(profile.warnings, "folded_paths", raw.folded_calls,
-                "Calls over 512 levels deep, or past 100,000 paths, share their place in the tree "
-                "with others through the same functions; flat figures and callers are exact.");
-    EventLane& lane = lanes[&raw - threads.data()];
-    lane.thread = static_cast<ThreadId>(profile.threads.size());
-    Thread thread = build_thread(std::move(raw));
-    if (!has_figures(thread)) continue;
-    profile.threads.push_back(std::move(thread));
-    if (timeline_ && lane.number != 0) timeline_->lanes.push_back(std::move(lane));
-  }
-  // A shell forks many children that do nothing but run another program.
-  if (profile.threads.size() > earlier_threads || image.header().forked == 0) {
-    Process process;
-    process.host = profile.host;
-    process.id = image.header().pid;
-    if (image.header().rank != 0) process.rank = image.header().rank - 1;
-    process.command = readable_command(image.text(image.header().command));
-    profile.processes.push_back(std::move(process));
+  explain_waits(context, files_, read.threads);
+  for (const RawThread& raw : read.threads) {
+    read.lanes.push_back(raw.lane != 0 ? describe_lane(context, raw) : EventLane{});
   }
 
   profile.elapsed = std::max(profile.elapsed, context.since_start(context.end));
@@ -225,6 +211,45 @@ void RawRecording::add_image(const ListedImage& listed, FunctionNames& names, Pr
     add_warning(profile.warnings, "damaged_file", 1,
                 fmt::format("{} is cut or damaged at offset {}; what follows is lost.",
                             image.path(), *offset));
+  }
+  return read;
+}
+
+// Processes that are too short to have samples of their own, such as a server's children, share
+// those of all that ran the same program.
+void RawRecording::share_samples(std::vector<ReadImage>& images) {
+  std::map<std::string, std::vector<RawThread*>> short_lived;
+  for (ReadImage& image : images) {
+    const std::string& command = image.process.command;
+    const bool shares = image.header.sampled != 0 && !has_samples_to_lend(image.threads);
+    std::vector<RawThread*> own;
+    auto& group = shares ? short_lived[command.substr(0, command.find(' '))] : own;
+    for (RawThread& thread : image.threads) group.push_back(&thread);
+    borrow_samples(own);
+  }
+  for (const auto& [program, threads] : short_lived) borrow_samples(threads);
+}
+
+void RawRecording::add_image(ReadImage image, FunctionNames& names, Profile& profile) {
+  if (image.header.sampled != 0 && image.header.has_function_hooks == 0) {
+    keep_unsampled_time(image.threads, names);
+  }
+  const std::size_t earlier_threads = profile.threads.size();
+  for (RawThread& raw : image.threads) {
+    add_warning(profile.warnings, "folded_paths", raw.folded_calls,
+                "Calls over 512 levels deep, or past 100,000 paths, share their place in the tree "
+                "with others through the same functions; flat figures and callers are exact.");
+    EventLane& lane = image.lanes[&raw - image.threads.data()];
+    lane.thread = static_cast<ThreadId>(profile.threads.size());
+    raw.thread.process = static_cast<std::uint32_t>(profile.processes.size());
+    Thread thread = build_thread(std::move(raw));
+    if (!has_figures(thread)) continue;
+    profile.threads.push_back(std::move(thread));
+    if (timeline_ && lane.number != 0) timeline_->lanes.push_back(std::move(lane));
+  }
+  // A shell forks many children that do nothing but run another program.
+  if (profile.threads.size() > earlier_threads || image.header.forked == 0) {
+    profile.processes.push_back(std::move(image.process));
   }
 }
 
@@ -265,7 +290,11 @@ Profile RawRecording::read(std::optional<int> pid) {
   } else {
     for (const ListedImage& image : images_) chosen.push_back(&image);
   }
-  for (const ListedImage* image : chosen) add_image(*image, names, profile);
+  std::vector<ReadImage> images;
+  images.reserve(chosen.size());
+  for (const ListedImage* image : chosen) images.push_back(read_image(*image, names, profile));
+  share_samples(images);
+  for (ReadImage& image : images) add_image(std::move(image), names, profile);
   if (session_.heap != 0) add_heaps(chosen, names, profile);
   names.finish();
   count_spinning_as_waiting(profile, names.wait_loops());

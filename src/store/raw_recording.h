@@ -47,12 +47,15 @@ class RawRecording {
     raw::Image header;
     std::optional<raw::Ticks> replaced_at;  // When the next program in its process started.
   };
+  struct ReadImage;
   using Selection = std::vector<const ListedImage*>;
 
   void list_images();
   void describe_switches(Profile& profile);
   raw::Ticks end_of(const ListedImage& listed, const RawImage& image, Profile& profile) const;
-  void add_image(const ListedImage& listed, FunctionNames& names, Profile& profile);
+  ReadImage read_image(const ListedImage& listed, FunctionNames& names, Profile& profile);
+  static void share_samples(std::vector<ReadImage>& images);
+  void add_image(ReadImage image, FunctionNames& names, Profile& profile);
   void add_heaps(const Selection& images, FunctionNames& names, Profile& profile);
   Profile describe_session() const;
   std::uint64_t count_unfollowed_spawns() const;

@@ -96,7 +96,6 @@ class ThreadReader {
     result_.lane = record_.lane;
     result_.end = record_.end != 0 ? record_.end : context_.end;
     Thread& thread = result_.thread;
-    thread.process = static_cast<std::uint32_t>(context_.profile.processes.size());
     thread.id = record_.id;
     thread.name.assign(record_.name.data(), strnlen(record_.name.data(), record_.name.size()));
     thread.merged = std::max<std::uint64_t>(record_.merged, 1);

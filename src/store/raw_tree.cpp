@@ -144,11 +144,11 @@ class TreeBuilder {
   absl::flat_hash_map<std::pair<NodeId, FunctionId>, NodeId> children_;
 };
 
-void borrow_portions(std::span<RawThread> threads, Cost RawPath::*time,
+void borrow_portions(std::span<RawThread* const> threads, Cost RawPath::*time,
                      std::vector<Portion> RawPath::*portions) {
   absl::flat_hash_map<FunctionId, SamplePool> pools;
-  for (const RawThread& thread : threads) {
-    for (const RawPath& path : thread.paths) {
+  for (const RawThread* thread : threads) {
+    for (const RawPath& path : thread->paths) {
       for (const Portion& portion : path.*portions) {
         SamplePool& pool = pools[lender_of(path)];
         pool.weight_so_far.push_back((pool.portions.empty() ? 0 : pool.weight_so_far.back()) +
@@ -158,8 +158,8 @@ void borrow_portions(std::span<RawThread> threads, Cost RawPath::*time,
       }
     }
   }
-  for (RawThread& thread : threads) {
-    for (RawPath& path : thread.paths) {
+  for (RawThread* thread : threads) {
+    for (RawPath& path : thread->paths) {
       if (!(path.*portions).empty() || path.*time == 0) continue;
       const auto pool = pools.find(lender_of(path));
       if (pool == pools.end() || pool->second.samples < kFewestLentSamples) continue;
@@ -171,7 +171,17 @@ void borrow_portions(std::span<RawThread> threads, Cost RawPath::*time,
 
 }  // namespace
 
-void borrow_samples(std::span<RawThread> threads) {
+bool has_samples_to_lend(std::span<const RawThread> threads) {
+  std::uint64_t samples = 0;
+  for (const RawThread& thread : threads) {
+    for (const RawPath& path : thread.paths) {
+      for (const Portion& portion : path.running_portions) samples += portion.samples;
+    }
+  }
+  return samples >= kFewestLentSamples;
+}
+
+void borrow_samples(std::span<RawThread* const> threads) {
   borrow_portions(threads, &RawPath::running, &RawPath::running_portions);
   borrow_portions(threads, &RawPath::blocked, &RawPath::blocked_portions);
 }

@@ -4,6 +4,7 @@ import pytest
 from recording import (
     HOT_CALLS,
     MS,
+    Recording,
     each_build,
     each_build_and_mode,
     each_compiler,
@@ -135,3 +136,15 @@ def test_a_program_without_hooks_is_sampled(stint):
     assert {row["timing"] for row in rows} == {"sampled"}
     assert "perl_run" in [row["name"] for row in rows]
     assert "stint cc" in result.stderr
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("workers", ["threads", "processes"])
+def test_workers_shorter_than_a_tick_are_sampled_fairly(stint, compile_program, workers):
+    program = compile_program("demotion/short_workers.c")
+    result = stint("run", "-q", "-o", "run.stint", "--clock", "cpu", "--", program, workers)
+    first, second = map(int, result.stdout.split())
+    run = Recording(stint, "run.stint", result)
+    parse, reply = run["parse"]["self"], run["reply"]["self"]
+    assert parse / (parse + reply) == pytest.approx(first / (first + second), abs=0.15)
+    assert run["serve"]["self"] < 0.25 * (parse + reply)

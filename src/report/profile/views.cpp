@@ -50,11 +50,12 @@ std::vector<Warning> report_warnings(const Section& merged) {
 
   // Any function that is over in nanoseconds drowns. It matters if the error could change a share.
   constexpr Cost kNegligibleNs = 1'000'000;
-  const Cost noticeable = std::max(merged.sum.self / 100, kNegligibleNs);
+  const Cost noticeable = std::max((merged.sum.self - merged.sum.preempted()) / 100, kNegligibleNs);
   const auto [drowned, most_drowned] = worst_of(
       merged,
       [&](const FlatRow& row) {
-        const Cost corrected = row.self - (merged.options.uncorrected ? row.overhead : 0);
+        const Cost corrected =
+            row.self - row.preempted() - (merged.options.uncorrected ? row.overhead : 0);
         return row.overhead > corrected && row.overhead > noticeable;
       },
       &FlatRow::overhead);

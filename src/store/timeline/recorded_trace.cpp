@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "store/raw_tree.h"
 #include "store/timeline/window_sums.h"
@@ -105,7 +106,9 @@ class RecordedTrace final : public Trace {
       threads.push_back(sums.result(std::move(profile.threads[lane.thread])));
       owners.push_back(lane.thread);
     });
-    borrow_samples(threads);
+    std::vector<RawThread*> all(threads.size());
+    std::iota(all.begin(), all.end(), threads.data());
+    borrow_samples(all);
     for (std::size_t index = 0; index < threads.size(); ++index) {
       profile.threads[owners[index]] = build_thread(std::move(threads[index]));
     }
