@@ -83,7 +83,7 @@ def test_the_deb_works_and_depends_on_every_library_it_loads(tmp_path, public_fo
 
 def build_consumer(folder, *settings):
     run("cmake", "-S", CONSUMER, "-B", folder, "-G", "Ninja", *settings)
-    run("cmake", "--build", folder, "--target", "functions", "scopes")
+    run("cmake", "--build", folder, "--target", "functions", "scopes", "archived")
 
 
 @pytest.mark.parametrize(
@@ -94,6 +94,7 @@ def test_find_package(stint, tmp_path, compiler, flags):
     build_consumer(tmp_path, prefix, f"-DCMAKE_C_COMPILER={compiler}", f"-DCMAKE_C_FLAGS={flags}")
     assert recorded_calls(stint, "./scopes") == SCOPES
     assert recorded_calls(stint, "./functions") == FUNCTIONS
+    assert recorded_calls(stint, "./archived") == {"main": 1, "square": 7}
 
     run("cmake", "--build", tmp_path, "--target", "static", "collected")
     assert recorded_calls(stint, "./static") == recorded_calls(stint, "./collected") == FUNCTIONS
@@ -122,6 +123,7 @@ def test_fetch_content_needs_only_a_compiler(stint, tmp_path):
     build_consumer(tmp_path / "build", f"-DSTINT_GIT=file://{repository}", *hide_libraries)
     assert recorded_calls(stint, "build/scopes") == SCOPES
     assert recorded_calls(stint, "build/functions") == FUNCTIONS
+    assert recorded_calls(stint, "build/archived") == {"main": 1, "square": 7}
     assert "CMAKE_BUILD_TYPE:STRING=\n" in (tmp_path / "build/CMakeCache.txt").read_text()
 
 

@@ -23,3 +23,11 @@ target_link_libraries(static PRIVATE stint::functions stint::static)
 add_executable(collected main.c library.c unused.c)
 target_compile_options(collected PRIVATE -ffunction-sections)
 target_link_libraries(collected PRIVATE stint::functions stint::bfd_gc_sections)
+
+# Only an archive asks for stint, and it uses none of the macros.
+add_library(archive STATIC main.c library.c)
+target_compile_definitions(archive PRIVATE STINT_DISABLE)
+target_link_libraries(archive PRIVATE stint::functions)
+file(CONFIGURE OUTPUT nothing.c CONTENT "int nothing;")
+add_executable(archived ${PROJECT_BINARY_DIR}/nothing.c)
+target_link_libraries(archived PRIVATE archive)
