@@ -18,7 +18,7 @@ struct Option {
 
   std::string names;  // "-o,--output", or "FILE" for a required positional argument.
   Target target;      // Holds the default, and receives the value.
-  std::string help;
+  std::string help;   // Without any, the option is listed nowhere.
   std::string value_name = {};
   std::vector<std::string> choices = {};
   std::string environment = {};  // A variable that gives the value when the option is absent.

@@ -51,6 +51,7 @@ void declare(CLI::App& parser, const Option& option) {
       option.target);
   declared->description(description_of(option))->option_text(option.value_name);
   if (!option.group.empty()) declared->group(option.group);
+  if (option.help.empty()) declared->group("");
   if (declared->get_positional()) {
     declared->required();
   } else {

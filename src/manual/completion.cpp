@@ -44,7 +44,7 @@ void describe(const cli::Command& command, OutputFile& out) {
   out.print("    {})\n", command.name);
   if (command.foreign_command != nullptr) out.write("      foreign=yes\n");
   for (const cli::Option& option : command.options) {
-    if (is_positional(option)) continue;
+    if (is_positional(option) || option.help.empty()) continue;
     for (const std::string& name : spellings(option)) {
       out.print("      options+=' {}'", name);
       if (takes_value(option)) out.print(" values[{}]='{}'", name, fmt::join(option.choices, " "));

@@ -41,6 +41,7 @@ void write_synopsis(const cli::Command& command, OutputFile& out) {
 }
 
 void write_option(const cli::Option& option, OutputFile& out) {
+  if (option.help.empty()) return;
   out.print(".TP\n\\fB{}\\fR", roff(fmt::format("{}", fmt::join(spellings(option), ", "))));
   if (takes_value(option) && !is_positional(option)) {
     out.print(" \\fI{}\\fR", option.value_name.empty() ? "VALUE" : roff(option.value_name));
