@@ -39,11 +39,12 @@ class LateSymbols {
     return symbol;
   }
 
-  // Whether the warning is about missing names, of modules that have all gained them.
+  // Whether the warning is about missing names, of modules that have all gained them. Files
+  // keep the paths only in the message.
   bool answers(const Warning& warning) const {
     if (warning.kind != "names_missing" && !warning.kind.starts_with("module_")) return false;
     const auto is_mentioned = [&](const std::string& path) {
-      return absl::StrContains(warning.message, path + ",") ||
+      return absl::StrContains(warning.message, " " + path + ",") ||
              warning.message.starts_with(path + " ");
     };
     return std::cmp_greater_equal(std::ranges::count_if(named_, is_mentioned), warning.count);
