@@ -18,5 +18,5 @@ set_target_properties(stint PROPERTIES UNITY_BUILD OFF) # Inlined, its operator 
 target_link_libraries(stint PRIVATE stint_cli)
 set_target_properties(stint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${STINT_BIN_DIR})
 add_dependencies(stint calibration_probe stint_assembler stint_heap stint_runtime stint_start_object
-  stint_static_runtime)
+  stint_static_runtime stint_witness)
 install(TARGETS stint DESTINATION bin)

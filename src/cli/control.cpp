@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "record/control/channel.h"
+#include "record/output_names.h"
 #include "support/error.h"
 #include "support/progress.h"
 #include "support/text.h"
@@ -20,7 +21,7 @@ struct ControlRequest {
 
 int run_control(const ControlRequest& request, raw::RequestKind kind) {
   if (request.pid == 0 || request.pid > INT_MAX) throw Error("{} is no process id", request.pid);
-  if (request.output == "-" || request.output == "/dev/stdout") {
+  if (descriptor_named(request.output)) {
     throw Error("a snapshot is written by the program's collector; give -o a file");
   }
   const std::string path = ask_collector(static_cast<int>(request.pid), kind, request.output);

@@ -58,9 +58,10 @@ class Series {
   }
 
   // Returns whether another run may follow.
-  bool run_once() {
+  bool run_once(std::uint32_t wanted) {
     lseek(STDIN_FILENO, input_start_, SEEK_SET);  // Each run reads the same input, if it is a file.
-    const ChildEnd end = record_child(each_);
+    const ChildEnd end =
+        record_child(each_, runs() + 1 < wanted ? LaterRuns::some : LaterRuns::none);
     if (status_ == 0) status_ = end.status;
     if (!std::filesystem::exists(scratch_.file())) return false;
     if (end.interrupted && runs() > 0) return false;  // Half a run would spoil the means.
@@ -105,9 +106,9 @@ class Series {
 int record_repeatedly(const RecordOptions& options, std::uint32_t runs) {
   std::string path = options.output.value_or("");
   if (is_per_process(path)) throw Error("--repeat writes one file, so its name cannot hold %p");
-  check_writable(path);
+  check_destination(path, options.command.front());
   Series series(options);
-  while (series.runs() < runs && series.run_once()) {
+  while (series.runs() < runs && series.run_once(runs)) {
   }
   if (series.runs() == 0) return series.status();
 

@@ -79,6 +79,16 @@ RecordOptions record_options(const RunSettings& settings) {
   return options;
 }
 
+void check_report(const RunSettings& settings, const RecordOptions& options) {
+  if (settings.report.empty() || settings.report == "stderr") return;
+  const std::string report = name_for_rank(settings.report);
+  check_destination(report,
+                    settings.in_place.empty() ? settings.command.front() : settings.in_place);
+  if (would_replace(report, options.output.value_or(""))) {
+    throw Error("{}: the report would replace the recording", printable(report));
+  }
+}
+
 int run_recorded(const RunSettings& settings) {
   if (settings.repeat < 1 || settings.repeat > kMostRuns) {
     throw Error("--repeat: give a number from 1 to {}", kMostRuns);
@@ -87,10 +97,8 @@ int run_recorded(const RunSettings& settings) {
       parse_timeline_settings(settings.timeline).mode != raw::TimelineMode::off) {
     throw Error("a timeline is that of one run; leave out --repeat or --timeline");
   }
-  if (!settings.report.empty() && settings.report == settings.output) {
-    throw Error("{}: the report would replace the recording", printable(settings.report));
-  }
   const RecordOptions options = record_options(settings);
+  check_report(settings, options);
   if (!settings.in_place.empty()) return record_in_place(settings.in_place, options);
   if (settings.repeat == 1) return record_child(options).status;
   return record_repeatedly(options, static_cast<std::uint32_t>(settings.repeat));
@@ -152,8 +160,8 @@ std::vector<Option> run_options(RunSettings& settings) {
        {},
        abi::kReportVariable},
       {"-q,--quiet", &settings.quiet, "Print no summary", "", {}, "STINT_QUIET"},
-      {"--in-place", &settings.in_place,
-       "Replace stint with this executable, which keeps the process id", "PATH"},
+      // For stub/start.cpp: stint becomes this executable, which so keeps its process id.
+      {"--in-place", &settings.in_place, "", "PATH"},
   };
   add_group(options, "Timeline", timeline_options(settings.timeline));
   std::vector<Option> exclusions = exclusion_options(settings.exclusions);

@@ -2,12 +2,16 @@
 // child and in a session of its own, so it outlives whatever kills the program or the launcher.
 #pragma once
 
+#include <functional>
+
 #include "record/options.h"
 #include "record/session.h"
 
 namespace stint {
 
 // Starts the collector for the calling process, which should then run the program.
-void start_collector(Session& session, const RecordOptions& options);
+// `start_others` runs in the collector's parent, so what it starts is nobody's child either.
+void start_collector(Session& session, const RecordOptions& options,
+                     const std::function<void()>& start_others);
 
 }  // namespace stint

@@ -38,9 +38,7 @@ bool is_linker_input(const std::string& word, std::string_view language) {
 }
 
 Words with_response_files_read(const Words& command) {
-  std::vector<char*> pointers;
-  for (const std::string& word : command) pointers.push_back(const_cast<char*>(word.c_str()));
-  pointers.push_back(nullptr);
+  std::vector<char*> pointers = argument_vector(command);
   int count = static_cast<int>(command.size());
   static char** expanded;  // libiberty leaves it allocated.
   expanded = pointers.data();

@@ -10,6 +10,7 @@
 #include "model/libraries.h"
 #include "record/compiler_call.h"
 #include "record/installation.h"
+#include "support/descriptor.h"
 #include "support/error.h"
 #include "support/mapped_file.h"
 #include "support/output_file.h"
@@ -65,12 +66,9 @@ std::string start_object(const CompilerCall& call) {
     return path;
   }
   // This lasts as long as the process does.
-  const int copy = memfd_create("stint-start.o", 0);
-  if (copy < 0 ||
-      write(copy, object.data(), object.size()) != static_cast<ssize_t>(object.size())) {
-    throw errno_error(original, "copy");
-  }
-  return fmt::format("/proc/{}/fd/{}", getpid(), copy);
+  static const Descriptor copy(memfd_create("stint-start.o", 0));
+  if (!copy || !copy.write_all(object)) throw errno_error(original, "copy");
+  return fmt::format("/proc/{}/fd/{}", getpid(), copy.get());
 }
 
 Words link_flags(const CompilerCall& call) {

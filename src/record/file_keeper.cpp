@@ -8,6 +8,7 @@
 
 #include "record/chore.h"
 #include "store/raw_names.h"
+#include "support/proc_files.h"
 #include "symbols/file_search.h"
 
 namespace stint {
@@ -47,17 +48,14 @@ void FileKeeper::watch(const std::stop_token& stop) try {
 }
 
 void FileKeeper::look_at_images() {
-  for (std::filesystem::path& path : new_images_.take()) running_.push_back(std::move(path));
-  std::erase_if(running_, [&](const std::filesystem::path& path) {
-    const bool is_over = has_ended(path);
-    keep_files_of(RawImage(path));
-    return is_over;
-  });
+  running_.find_new();
+  running_.look_at_each(
+      [this](const std::filesystem::path& path, bool) { keep_files_of(RawImage(path)); });
 }
 
 void FileKeeper::keep_files_of(const RawImage& image) {
   // This opens even after the executable has been deleted.
-  const std::string executable = fmt::format("/proc/{}/exe", image.header().pid);
+  const std::string executable = memory_file(image.header().pid, "exe");
   image.for_each<raw::Module>(raw::BlockKind::modules, 0, [&](raw::Ref, const raw::Module& record) {
     const ModuleFile module = module_file_of(image, record);
     const std::filesystem::path link = kept_file_link(folder_, module);

@@ -26,8 +26,7 @@ class FileKeeper {
 
   std::filesystem::path folder_;
   std::size_t most_files_;
-  NewImages new_images_{folder_};
-  std::vector<std::filesystem::path> running_;
+  RunningImages<std::filesystem::path> running_{folder_};
   std::set<std::string> links_;
   std::vector<std::unique_ptr<ElfFile>> files_;
   std::jthread thread_;

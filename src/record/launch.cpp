@@ -3,14 +3,15 @@
 #include <sys/wait.h>
 
 #include <atomic>
-#include <csignal>
 #include <cstdlib>
 #include <optional>
 
 #include "format/stub_abi.h"
 #include "record/collector.h"
+#include "record/detach.h"
 #include "record/output_names.h"
 #include "record/session.h"
+#include "record/signal_relay.h"
 #include "record/waiting/wait_observer.h"
 #include "store/raw_names.h"
 #include "support/error.h"
@@ -20,58 +21,8 @@
 namespace stint {
 namespace {
 
-// Holds back the signals that are meant for the program, until they can be passed on.
-class SignalRelay {
- public:
-  SignalRelay() {
-    sigemptyset(&relayed_);
-    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD,
-                             SIGABRT, SIGWINCH, SIGPWR, SIGXCPU, SIGVTALRM, SIGPROF}) {
-      sigaddset(&relayed_, signal);
-    }
-    for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) sigaddset(&relayed_, signal);
-    sigprocmask(SIG_BLOCK, &relayed_, &inherited_mask_);
-    inherited_child_action_ = std::signal(SIGCHLD, SIG_DFL);  // If ignored, no status is kept.
-  }
-  SignalRelay(const SignalRelay&) = delete;
-  SignalRelay& operator=(const SignalRelay&) = delete;
-  ~SignalRelay() { restore(); }
-
-  void restore() const {
-    std::signal(SIGCHLD, inherited_child_action_);
-    sigprocmask(SIG_SETMASK, &inherited_mask_, nullptr);
-  }
-
-  bool saw_stop() const { return saw_stop_; }
-
-  int wait_for(pid_t child) {
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-      siginfo_t info{};
-      const int signal = sigwaitinfo(&relayed_, &info);
-      saw_stop_ |= signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
-      // What the terminal sends reaches the program too, as does what the program sends its group.
-      const bool has_reached_child = (info.si_code == SI_KERNEL && signal != SIGALRM &&
-                                      !(signal == SIGHUP && getsid(0) == getpid())) ||
-                                     info.si_pid == child;
-      if (signal > 0 && signal != SIGCHLD && !has_reached_child) kill(child, signal);
-    }
-    return status;
-  }
-
- private:
-  sigset_t relayed_{};
-  sigset_t inherited_mask_{};
-  void (*inherited_child_action_)(int);
-  bool saw_stop_ = false;
-};
-
 void check_before_running(const std::string& executable, const RecordOptions& options) {
-  if (options.output) check_writable(*options.output);
-  if (std::error_code absent;
-      std::filesystem::equivalent(executable, options.output.value_or(""), absent)) {
-    throw Error("{}: the recording would replace the program", printable(executable));
-  }
+  if (options.output) check_destination(*options.output, executable);
   const auto file = options.heap && executable.find('/') != std::string::npos
                         ? ElfFile::open(executable)
                         : nullptr;
@@ -81,12 +32,16 @@ void check_before_running(const std::string& executable, const RecordOptions& op
   }
 }
 
-// Returns only on failure.
-int start_program(Session& session, const std::string& executable, const RecordOptions& options) {
+// Returns only on failure. Without a launcher there is no relay.
+int start_program(Session& session, const std::string& executable, const RecordOptions& options,
+                  const SignalRelay* relay) {
   int status = kRecorderFailed;
   try {
-    start_collector(session, options);
+    start_collector(session, options, [&] {
+      if (relay != nullptr) relay->start_witness(options.command);
+    });
     session.export_to_environment();
+    if (relay != nullptr) relay->restore();
     session.header().start = session.now();
     status = become(executable, options.command);
   } catch (const std::exception& error) {
@@ -98,7 +53,7 @@ int start_program(Session& session, const std::string& executable, const RecordO
 
 }  // namespace
 
-ChildEnd record_child(const RecordOptions& options) {
+ChildEnd record_child(const RecordOptions& options, LaterRuns later_runs) {
   check_before_running(options.command.front(), options);
   SignalRelay signals;
   Session session(options);
@@ -106,15 +61,15 @@ ChildEnd record_child(const RecordOptions& options) {
   header.has_launcher = true;
 
   const pid_t child = fork();
-  if (child == 0) {
-    signals.restore();
-    _exit(start_program(session, options.command.front(), options));
-  }
+  if (child == 0) _exit(start_program(session, options.command.front(), options, &signals));
   session.release_lock();
+  signals.release_witness_end();
   if (child < 0) {
     session.remove();
     throw errno_error(options.command.front(), "start");
   }
+
+  if (later_runs == LaterRuns::none) let_go_of_descriptors(signals.witness_descriptor());
 
   // The collector is no ancestor of the program, so it may not be allowed to look.
   std::optional<WaitObserver> observer(std::in_place, session.folder(), header);
@@ -124,6 +79,7 @@ ChildEnd record_child(const RecordOptions& options) {
   auto expected = raw::Outcome::running;
   std::atomic_ref(header.outcome).compare_exchange_strong(expected, raw::Outcome::ended);
   wait_for_collector(session.folder());
+  signals.take_late_signals();
 
   if (header.outcome == raw::Outcome::not_started) session.remove();
   if (header.killing_signal != 0) return {128 + header.killing_signal, true};
@@ -135,7 +91,8 @@ int record_in_place(const std::string& executable, const RecordOptions& options)
   try {
     check_before_running(executable, options);
     Session session(options);
-    const int status = start_program(session, executable, options);
+    const int status = start_program(session, executable, options, nullptr);
+    if (session.header().collector == 0) session.remove();
     if (status != kRecorderFailed) return status;
   } catch (const std::exception& error) {
     fmt::print(stderr, "stint: {}; running without recording\n", error.what());

@@ -17,7 +17,8 @@ constexpr std::chrono::seconds kLongestExec(5);
 bool ExitWatch::has_reached_exit() {
   search_.do_if_due([&] {
     for (std::filesystem::path& path : new_images_.take()) {
-      if (path.filename().string().starts_with(prefix_)) own_.push_back(std::move(path));
+      const auto name = pid_and_start_of(path);
+      if (name && name->first == pid_) own_.push_back(std::move(path));
     }
   });
   return std::ranges::any_of(own_,

@@ -6,7 +6,6 @@
 #include <chrono>
 #include <filesystem>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "record/chore.h"
@@ -17,14 +16,13 @@ namespace stint {
 // Tells when one process has reached its exit, where it may be waiting.
 class ExitWatch {
  public:
-  ExitWatch(const std::filesystem::path& folder, pid_t pid)
-      : new_images_(folder), prefix_(std::to_string(pid) + "-") {}
+  ExitWatch(const std::filesystem::path& folder, pid_t pid) : new_images_(folder), pid_(pid) {}
 
   bool has_reached_exit();
 
  private:
   NewImages new_images_;
-  std::string prefix_;
+  pid_t pid_;
   Chore search_{50, {}, std::chrono::milliseconds(100)};
   std::vector<std::filesystem::path> own_;
 };

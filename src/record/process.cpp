@@ -1,5 +1,6 @@
 #include "record/process.h"
 
+#include <absl/strings/str_split.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
@@ -10,13 +11,14 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
+#include <filesystem>
 
 #include "support/descriptor.h"
 #include "support/text.h"
 
 namespace stint {
-namespace {
 
 std::vector<char*> argument_vector(const Words& words) {
   std::vector<char*> pointers;
@@ -26,7 +28,15 @@ std::vector<char*> argument_vector(const Words& words) {
   return pointers;
 }
 
-}  // namespace
+std::string find_program(const std::string& program) {
+  if (program.find('/') != std::string::npos) return program;
+  const char* folders = std::getenv("PATH");
+  for (const auto folder : absl::StrSplit(folders != nullptr ? folders : "/bin:/usr/bin", ':')) {
+    const auto path = std::filesystem::path(std::string(folder)) / program;
+    if (access(path.c_str(), X_OK) == 0 && !is_directory(path)) return path;
+  }
+  return {};
+}
 
 int become(const std::string& program, const Words& words) {
   execvp(program.c_str(), argument_vector(words).data());
@@ -59,10 +69,12 @@ std::string output_of(const Words& words) {
   return output;
 }
 
-bool is_running(pid_t pid) {
-  const Descriptor process(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
-  pollfd exited{process.get(), POLLIN, 0};
-  return process && poll(&exited, 1, 0) == 0;
+ProcessWatch::ProcessWatch(pid_t pid)
+    : process_(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))) {}
+
+bool ProcessWatch::ends_within(std::chrono::milliseconds time) const {
+  pollfd exited{process_.get(), POLLIN, 0};
+  return !process_ || poll(&exited, 1, static_cast<int>(time.count())) > 0;
 }
 
 }  // namespace stint

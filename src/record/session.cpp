@@ -1,19 +1,19 @@
 #include "record/session.h"
 
+#include <absl/strings/str_split.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
 #include <numeric>
-#include <sstream>
 
 #include "format/stub_abi.h"
+#include "record/detach.h"
 #include "record/installation.h"
 #include "record/machine_clock.h"
 #include "support/error.h"
@@ -32,7 +32,7 @@ fs::path sessions_folder() {
   return chosen != nullptr && *chosen != '\0' ? fs::absolute(chosen) : "/dev/shm";
 }
 
-std::string session_prefix() { return fmt::format("stint-{}-", geteuid()); }
+std::string session_prefix() { return fmt::format("{}{}-", kSessionFolderPrefix, geteuid()); }
 
 void describe_clock(raw::Session& header, bool wants_monotonic) {
   header.clock_fell_back = !wants_monotonic && !can_trust_cycle_counter();
@@ -77,10 +77,9 @@ std::string initial_contents(const RecordOptions& options, const fs::path& folde
 std::string preload_list(const std::string& runtime) {
   std::string list = runtime;
   const char* inherited = std::getenv("LD_PRELOAD");
-  std::string others = inherited != nullptr ? inherited : "";
-  std::ranges::replace(others, ':', ' ');
-  std::istringstream entries(others);
-  for (std::string entry; entries >> entry;) {
+  for (const auto word : absl::StrSplit(inherited != nullptr ? inherited : "",
+                                        absl::ByAnyChar(": "), absl::SkipEmpty())) {
+    const std::string entry(word);
     if (!fs::path(entry).filename().string().starts_with("libstint_")) list += ":" + entry;
   }
   return list;
@@ -105,14 +104,9 @@ Session::Session(const RecordOptions& options) {
   const fs::path path = folder_ / raw::kSessionFile;
   const std::string contents = initial_contents(options, folder_);
   const Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  // Above the standard streams, which the program may have been given closed.
-  const Descriptor anywhere(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  lock_ = Descriptor(fcntl(anywhere.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  lock_ = above_standard_streams(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)));
   void* mapping = MAP_FAILED;
-  errno = ENOSPC;  // What a short write means.
-  if (write(file.get(), contents.data(), contents.size()) ==
-          static_cast<ssize_t>(contents.size()) &&
-      flock(lock_.get(), LOCK_EX) == 0) {
+  if (file && file.write_all(contents) && flock(lock_.get(), LOCK_EX) == 0) {
     mapping = mmap(nullptr, raw::kHeaderBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   }
   if (mapping == MAP_FAILED) {

@@ -10,6 +10,8 @@
 
 namespace stint {
 
+inline constexpr const char* kSessionFolderPrefix = "stint-";
+
 // Forked processes share its header, and its lock.
 class Session {
  public:

@@ -43,10 +43,9 @@ std::string_view path_if_mapped(std::string_view line, Address address) {
   return line;
 }
 
-// The loader has no path for the executable, and may have one relative to a folder long since left.
-std::string_view mapped_path(Address address) {
+std::string_view mapped_path(const char* maps_file, Address address) {
   static char buffer[2 * PATH_MAX];
-  const long maps = system_call(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+  const long maps = system_call(SYS_openat, AT_FDCWD, maps_file, O_RDONLY | O_CLOEXEC);
   std::string_view path;
   for (std::string_view unread; maps >= 0 && path.empty();) {
     if (const std::size_t newline = unread.find('\n'); newline != std::string_view::npos) {
@@ -98,7 +97,11 @@ bool read_program_headers(const dl_find_object& found, Module& module) {
 
 void find_module_file(Module& module) {
   module.path = module.loader_entry->l_name;
-  if (!module.path.starts_with('/')) module.path = mapped_path(module.begin);
+  // The loader has no path for the executable, and may have one relative to a folder long since
+  // left.
+  if (!module.path.starts_with('/')) module.path = mapped_path("/proc/self/maps", module.begin);
+  // That file is empty once the first thread has left, but emulators translate no other.
+  if (module.path.empty()) module.path = mapped_path("/proc/thread-self/maps", module.begin);
 
   static char terminated[2 * PATH_MAX];
   *std::copy_n(module.path.data(), std::min(module.path.size(), sizeof(terminated) - 1),

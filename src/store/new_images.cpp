@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include <cinttypes>
+#include <cstdio>
 #include <memory>
 #include <mutex>
 
@@ -38,6 +40,13 @@ bool is_in_use(const std::filesystem::path& image) {
 // The runtime takes the lock before it writes the header.
 bool has_ended(const std::filesystem::path& image) {
   return read_image_header(image).magic == raw::kImageMagic && !is_in_use(image);
+}
+
+std::optional<std::pair<int, std::uint64_t>> pid_and_start_of(const std::filesystem::path& image) {
+  int pid = 0;
+  std::uint64_t start = 0;
+  if (std::sscanf(image.filename().c_str(), "%d-%" SCNu64, &pid, &start) != 2) return std::nullopt;
+  return std::pair(pid, start);
 }
 
 }  // namespace stint

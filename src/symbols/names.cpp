@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #define HAVE_DECL_BASENAME 1  // Or libiberty declares it in a way that clashes with libc's.
 #include <libiberty/demangle.h>

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "symbols/symbolizer.h"
+#include "symbols/symbol.h"
 
 namespace stint {
 

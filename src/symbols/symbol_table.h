@@ -4,7 +4,6 @@
 #include <absl/container/inlined_vector.h>
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,20 +1,10 @@
 #include "symbols/unnamed_code.h"
 
-#include <cstring>
-
+#include "symbols/x86_64_code.h"
 #include "unwind/eh_frame.h"
 
 namespace stint {
 namespace {
-
-// Zero beyond the end.
-std::int64_t int32_at(std::string_view bytes, std::uint64_t offset) {
-  std::int32_t value = 0;
-  if (offset < bytes.size() && bytes.size() - offset >= sizeof value) {
-    std::memcpy(&value, bytes.data() + offset, sizeof value);
-  }
-  return value;
-}
 
 std::optional<PltEntry> entry_for_slot(const ElfFile& binary, std::uint64_t start,
                                        std::uint64_t slot) {
@@ -36,23 +26,17 @@ std::optional<PltEntry> entry_for_slot(const ElfFile& binary, std::uint64_t star
 }  // namespace
 
 std::optional<PltEntry> plt_entry_at(const ElfFile& binary, std::uint64_t address) {
-  // Linkers lay stubs out differently, but each has a `jmp *slot(%rip)`.
-  constexpr std::string_view kJump = "\xff\x25";
-  constexpr std::size_t kJumpBytes = 6;
   for (const ElfFile::Section& section : binary.sections()) {
     const std::uint64_t offset = address - section.header.sh_addr;
     if (!section.name.starts_with(".plt") && section.name != ".iplt") continue;
-    const std::string_view code = section.bytes();
+    const std::string_view bytes = section.bytes();
+    const x86_64::Code code(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
     if (offset >= code.size()) continue;
-    const bool short_stubs = code.starts_with(kJump) && code.size() > 8 &&  //
-                             code.substr(8).starts_with(kJump);
-    const std::size_t stub_bytes = short_stubs ? 8 : 16;
-    const std::string_view stub = code.substr(offset - offset % stub_bytes, stub_bytes);
-    const std::size_t jump = stub.find(kJump);
-    if (jump == std::string_view::npos) break;
-    const std::uint64_t start = address - offset % stub_bytes;
-    return entry_for_slot(binary, start,
-                          start + jump + kJumpBytes + int32_at(stub, jump + kJump.size()));
+    const std::uint64_t into_entry = offset % x86_64::plt_entry_bytes(code);
+    const auto slot = x86_64::plt_slot(code.subspan(offset - into_entry));
+    if (!slot) break;
+    const std::uint64_t start = address - into_entry;
+    return entry_for_slot(binary, start, start + *slot);
   }
   return std::nullopt;
 }

@@ -96,9 +96,13 @@ void Attendant::serve() try {
     save_for_program(request_limit_, {.path = {}, .on_captured = [this] { answer("", false); }});
   } else {
     const std::filesystem::path link = destination_link(session_.folder(), request.pid);
-    path = is_symlink(link) ? read_symlink(link).string() : numbered_path();
-    std::filesystem::remove(link);
-    save_({path});
+    if (is_symlink(link)) {
+      path = read_symlink(link);
+      std::filesystem::remove(link);
+      save_({path});
+    } else {
+      path = save_numbered({});
+    }
   }
   answer(path, false);
 } catch (const std::exception& error) {
@@ -125,18 +129,23 @@ void Attendant::save_for_program(RateLimit& limit, Snapshot snapshot) try {
     ++skipped_saves_;
     return;
   }
-  snapshot.path = numbered_path();
-  save_(snapshot);
+  save_numbered(std::move(snapshot));
 } catch (const std::exception&) {
   ++failed_saves_;
-  std::error_code never_made;
-  std::filesystem::remove(snapshot.path, never_made);
 }
 
-std::string Attendant::numbered_path() {
-  return std::filesystem::absolute(
+std::string Attendant::save_numbered(Snapshot snapshot) {
+  snapshot.path = std::filesystem::absolute(
       claim_snapshot_name(name_for_process(options_.output.value_or(""), session_.header().pid),
                           options_.command.front(), saves_));
+  try {
+    save_(snapshot);
+  } catch (const std::exception&) {
+    std::error_code ignored;
+    std::filesystem::remove(snapshot.path, ignored);
+    throw;
+  }
+  return snapshot.path;
 }
 
 void Attendant::add_warnings(std::vector<Warning>& warnings) const {

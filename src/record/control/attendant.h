@@ -53,7 +53,7 @@ class Attendant {
   void release_if_forgotten();
   void save_slow_call();
   void save_for_program(RateLimit& limit, Snapshot snapshot);
-  std::string numbered_path();
+  std::string save_numbered(Snapshot snapshot);
 
   Session& session_;
   raw::Control& control_;

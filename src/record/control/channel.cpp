@@ -9,8 +9,10 @@
 
 #include "format/raw.h"
 #include "record/process.h"
+#include "record/session.h"
 #include "support/descriptor.h"
 #include "support/error.h"
+#include "support/proc_files.h"
 
 namespace stint {
 namespace {
@@ -20,12 +22,12 @@ constexpr long kLongestSaveSeconds = 600;
 // Recorded programs and their launchers keep the session's file mapped.
 std::filesystem::path mapped_session_file(int pid) {
   if (!is_running(pid)) throw Error("process {}: there is no such process", pid);
-  std::ifstream maps(fmt::format("/proc/{}/maps", pid));
+  std::ifstream maps(memory_file(pid, "maps"));
   if (!maps) throw Error("process {}: it belongs to another user", pid);
   for (std::string line; std::getline(maps, line);) {
     std::filesystem::path path = line.substr(std::min(line.find('/'), line.size()));
     if (path.filename() == raw::kSessionFile &&
-        path.parent_path().filename().string().starts_with("stint-")) {
+        path.parent_path().filename().string().starts_with(kSessionFolderPrefix)) {
       return path;
     }
   }

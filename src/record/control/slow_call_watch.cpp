@@ -11,19 +11,15 @@ namespace stint {
 std::optional<SlowCall> SlowCallWatch::look() {
   const std::uint32_t sites = std::atomic_ref(session_.header().control.sites);
   const bool has_new_sites = std::exchange(known_sites_, sites) != sites;
-  if (has_new_sites) {
-    for (std::filesystem::path& path : new_images_.take()) running_.push_back({std::move(path)});
-  }
+  if (has_new_sites) running_.find_new();
   std::optional<SlowCall> slowest;
-  std::erase_if(running_, [&](Image& image) {
-    const bool is_over = has_ended(image.path);
+  running_.look_at_each([&](Image& image, bool is_over) {
     if (has_new_sites || is_over) judge_new_sites(image);
     for (Watched& watched : image.watched) {
       const raw::Ticks duration = image.mapped->word(watched.site + offsetof(raw::Site, slow_call));
       if (std::exchange(watched.slow_call, duration) == duration) continue;
       if (!slowest || duration > slowest->duration) slowest = {watched.name, duration};
     }
-    return is_over;
   });
   return slowest;
 }

@@ -39,9 +39,11 @@ class SlowCallWatch {
   };
 
   struct Image {
+    explicit Image(std::filesystem::path file) : path(std::move(file)) {}
+
     std::filesystem::path path;
-    std::unique_ptr<RawImage> mapped = {};
-    std::vector<Watched> watched = {};
+    std::unique_ptr<RawImage> mapped;
+    std::vector<Watched> watched;
   };
 
   void judge_new_sites(Image& running);
@@ -52,8 +54,7 @@ class SlowCallWatch {
   std::uint32_t known_sites_ = 0;
   CodeFiles files_{session_.folder()};
   absl::flat_hash_map<std::pair<CodeFile*, std::uint64_t>, std::string> names_;
-  NewImages new_images_{session_.folder()};
-  std::vector<Image> running_;
+  RunningImages<Image> running_{session_.folder()};
   bool has_matched_ = false;
 };
 

@@ -1,21 +1,13 @@
 #include "record/control/switching.h"
 
-#include <fmt/core.h>
-
 #include <atomic>
-#include <fstream>
 
 #include "record/process.h"
 #include "store/raw_durations.h"
+#include "support/proc_files.h"
 
 namespace stint {
 namespace {
-
-bool is_off_processor(int pid, int thread) {
-  std::string status;
-  std::getline(std::ifstream(fmt::format("/proc/{}/task/{}/stat", pid, thread)), status, '\0');
-  return !std::string_view(status).substr(status.rfind(')') + 1).starts_with(" R");
-}
 
 class SumReader {
  public:
@@ -69,7 +61,7 @@ class SumReader {
     const raw::Ref current = image_.word(ref + offsetof(raw::Thread, current));
     const auto add_pending = [&](raw::Ref at) { sums_[at] = image_.word(at) + until_ - last; };
     add_pending(current + offsetof(raw::Node, self));
-    if (is_off_processor(image_.header().pid, thread.id)) {
+    if (thread_state(image_.header().pid, thread.id) != 'R') {
       add_pending(current + offsetof(raw::Node, blocked));
     }
   }

@@ -28,7 +28,7 @@ void TimelineCollector::drain_until(const std::stop_token& stop) try {
   while (!stop.stop_requested()) {
     search_.do_if_due([this] { find_rings(); });
     bool is_behind = false;
-    for (Ring& ring : rings_) is_behind |= ring.pages != nullptr && drain(ring);
+    for (auto& [path, ring] : rings_) is_behind |= ring.pages != nullptr && drain(ring);
     stopped.wait_for(lock, stop, is_behind ? kDrainInterval / 20.0 : kDrainInterval,
                      [] { return false; });
   }
@@ -39,12 +39,10 @@ void TimelineCollector::drain_until(const std::stop_token& stop) try {
 void TimelineCollector::find_rings() {
   const std::uint32_t count = current_value(session_.header().control.rings);
   if (std::exchange(known_rings_, count) == count) return;
-  for (const std::filesystem::path& path : new_images_.take()) rings_.emplace_back(path);
-  rings_.remove_if([this](Ring& ring) {
-    const bool is_over = has_ended(ring.image.path());
+  rings_.find_new();
+  rings_.look_at_each([this](Ring& ring, bool is_over) {
     ring.find_pages();
     if (is_over && ring.pages != nullptr) drain(ring);  // A capture copies the few that are left.
-    return is_over;
   });
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <filesystem>
-#include <list>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -11,7 +10,7 @@
 #include "record/chore.h"
 #include "record/session.h"
 #include "record/timeline/chunk_spool.h"
-#include "record/waiting/mapped_image.h"
+#include "store/mapped_image.h"
 #include "store/new_images.h"
 #include "store/timeline/ring_copy.h"
 
@@ -54,9 +53,8 @@ class TimelineCollector {
 
   Session& session_;
   std::mutex mutex_;  // Keeps pages from moving between a ring and the spool during a capture.
-  NewImages new_images_{session_.folder()};
   Chore search_{10, {}, std::chrono::milliseconds(50)};
-  std::list<Ring> rings_;  // Of the images that are not known to have ended.
+  RunningImages<Ring> rings_{session_.folder()};
   std::uint32_t known_rings_ = 0;
   PageBatch batch_;
   std::string payload_;

@@ -1,11 +1,10 @@
 #include "record/waiting/image_observer.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <fstream>
 
 #include "record/machine_clock.h"
+#include "support/proc_files.h"
 
 namespace stint {
 namespace {
@@ -15,9 +14,10 @@ constexpr std::size_t kMaxWaitStacks = 20'000;
 constexpr std::size_t kMaxLongWaits = 20'000;
 
 // In another pid namespace, an image's ids name unrelated processes here.
-bool maps_its_file(const MappedImage& image) {
+std::optional<bool> maps_its_file(const MappedImage& image) {
   const std::string name = image.path().filename();
-  std::ifstream maps(fmt::format("/proc/{}/maps", image.header().pid));
+  std::ifstream maps(memory_file(image.header().pid, "maps"));
+  if (maps && maps.peek() == EOF) return std::nullopt;  // That thread has just left.
   for (std::string line; std::getline(maps, line);) {
     if (line.ends_with(name)) return true;
   }
@@ -43,7 +43,7 @@ ImageObserver::ImageObserver(const std::filesystem::path& path, const raw::Sessi
 void ImageObserver::look(Turns& turns) {
   if (!image_.update()) return;
   if (!is_visible_) is_visible_ = maps_its_file(image_);
-  if (!*is_visible_) return;
+  if (is_visible_ != true) return;
 
   const raw::Ticks time = read_clock(session_.clock_source);
   threads_.resize(image_.threads());

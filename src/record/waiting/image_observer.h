@@ -7,9 +7,9 @@
 #include <tuple>
 #include <vector>
 
-#include "record/waiting/mapped_image.h"
 #include "record/waiting/turns.h"
 #include "record/waiting/wait_probe.h"
+#include "store/mapped_image.h"
 #include "store/observed_waits.h"
 
 namespace stint {

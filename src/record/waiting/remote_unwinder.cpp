@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "record/waiting/x86_64_code.h"
+#include "symbols/x86_64_code.h"
 
 namespace stint {
 namespace {
@@ -109,7 +109,7 @@ RemoteUnwinder::Link RemoteUnwinder::link(std::uintptr_t return_address,
       memory_.copy(target, std::clamp<std::uint32_t>(modules_.frame_at(target).function_size,
                                                      x86_64::kPltEntryBytes, kMaxJumperBytes));
   const auto to_callee = static_cast<std::int64_t>(callee.function_start - target);
-  return x86_64::is_plt_entry(code) || x86_64::jumps_into(code, to_callee, callee.function_size)
+  return x86_64::plt_slot(code) || x86_64::jumps_into(code, to_callee, callee.function_size)
              ? Link::likely
              : Link::doubtful;
 }

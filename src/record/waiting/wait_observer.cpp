@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cinttypes>
 #include <csignal>
 #include <cstdio>
 #include <map>
@@ -47,9 +46,9 @@ class Pacer {
 };
 
 // The session's images that are still running.
-class RunningImages {
+class ObservedImages {
  public:
-  RunningImages(std::filesystem::path folder, const raw::Session& session)
+  ObservedImages(std::filesystem::path folder, const raw::Session& session)
       : new_images_(std::move(folder)), session_(session) {}
 
   void look() {
@@ -68,11 +67,7 @@ class RunningImages {
   void scan() {
     for (const std::filesystem::path& file : new_images_.take()) {
       ++files_;
-      int pid = 0;
-      raw::Ticks start = 0;
-      if (std::sscanf(file.filename().c_str(), "%d-%" SCNu64, &pid, &start) == 2) {
-        images_.try_emplace({pid, start}, file, session_);
-      }
+      if (const auto key = pid_and_start_of(file)) images_.try_emplace(*key, file, session_);
     }
     rounds_until_scan_ = files_ / kFilesScannedPerRound;
 
@@ -80,6 +75,7 @@ class RunningImages {
       const auto next = std::next(image);
       const int pid = image->first.first;
       const bool called_exec = next != images_.end() && next->first.first == pid;
+      // Not has_ended(): the collector would take this process's trial of the lock for a program.
       if (called_exec || kill(pid, 0) != 0) {
         image->second.save();
         images_.erase(image);
@@ -102,7 +98,7 @@ void observe_until_stopped(const std::stop_token& stop, const std::filesystem::p
   constexpr int kRoundsPerSave = 64;
   // With any slack, the kernel would wake this thread together with the program's own timers.
   prctl(PR_SET_TIMERSLACK, 1);
-  RunningImages images(folder, session);
+  ObservedImages images(folder, session);
   Pacer pacer;
   for (std::uint64_t round = 1; !stop.stop_requested(); ++round) {
     const std::uint32_t wanted = current_value(session.control.findings_wanted);

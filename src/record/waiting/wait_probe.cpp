@@ -7,11 +7,14 @@
 #include <array>
 
 #include "support/descriptor.h"
+#include "support/proc_files.h"
 
 namespace stint {
 
 WaitProbe::WaitProbe(pid_t process, pid_t thread)
-    : thread_(thread), folder_(fmt::format("/proc/{}/task/{}/", process, thread)) {}
+    : process_(process),
+      thread_(thread),
+      folder_(fmt::format("/proc/{}/task/{}/", process, thread)) {}
 
 WaitProbe::State WaitProbe::look() {
   std::string turns = read("schedstat");
@@ -27,8 +30,10 @@ WaitProbe::State WaitProbe::look() {
 
 Wait WaitProbe::describe(RemoteUnwinder* unwinder, std::uintptr_t fence) {
   Wait wait;
-  wait.kind =
-      call_.number == BlockedCall::kNone && in_disk_wait() ? WaitKind::io : wait_kind(call_);
+  // Tells a fault on a mapped file from a thread that was stopped.
+  const bool is_fault =
+      call_.number == BlockedCall::kNone && thread_state(process_, thread_) == 'D';
+  wait.kind = is_fault ? WaitKind::io : wait_kind(call_);
   if (unwinder != nullptr) wait.stack = unwinder->walk(thread_, call_.pc, call_.sp, fence);
   described_ = read("schedstat") == turns_;
   if (!described_) wait.stack = {};
@@ -40,13 +45,6 @@ std::string WaitProbe::read(const char* name) const {
   std::array<char, 256> text;
   const ssize_t size = file ? ::read(file.get(), text.data(), text.size()) : 0;
   return {text.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
-}
-
-// Tells a fault on a mapped file from a thread that was stopped.
-bool WaitProbe::in_disk_wait() const {
-  const std::string status = read("stat");
-  const std::size_t name_end = status.rfind(')');
-  return name_end != std::string::npos && status.compare(name_end, 3, ") D") == 0;
 }
 
 }  // namespace stint

@@ -36,8 +36,8 @@ class WaitProbe {
 
  private:
   std::string read(const char* name) const;
-  bool in_disk_wait() const;
 
+  pid_t process_;
   pid_t thread_;
   std::string folder_;
   std::string turns_;  // The scheduler's account of the thread: it changes whenever that runs.

@@ -10,6 +10,7 @@
 #include "store/raw_heap/log_reader.h"
 #include "store/raw_heap/spool.h"
 #include "store/raw_image.h"
+#include "support/proc_files.h"
 #include "support/text.h"
 
 namespace stint {
@@ -20,7 +21,7 @@ std::uint64_t anonymous_bytes_of(int pid) {
   std::uint64_t size = 0;
   std::uint64_t resident = 0;
   std::uint64_t shared = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", pid)) >> size >> resident >> shared;
+  std::ifstream(memory_file(pid, "statm")) >> size >> resident >> shared;
   return (resident - shared) * getpagesize();
 }
 

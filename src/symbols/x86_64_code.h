@@ -1,5 +1,5 @@
-// Recognises the few instructions that finding a frame pointer rests on. Bytes are matched without
-// decoding what precedes them, so each answer is a strong hint and no proof.
+// Recognises the few instructions that naming stubs and finding a frame pointer rest on. Bytes are
+// matched without decoding what precedes them, so each answer is a strong hint and no proof.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,10 @@ bool ends_in_indirect_call(Code code);
 
 // Whether `code` has a direct jump into the `size` bytes that lie `distance` from its start.
 bool jumps_into(Code code, std::int64_t distance, std::uint32_t size);
-bool is_plt_entry(Code code);
+// If `code` starts with a PLT entry, the distance from there to the slot that it jumps through.
+std::optional<std::int64_t> plt_slot(Code code);
+// The size of each entry of a PLT section.
+std::size_t plt_entry_bytes(Code section);
 // Whether a function starts with a hook or a counter, both of which go through %gs.
 bool starts_with_patched_sled(Code code);
 

@@ -1,4 +1,4 @@
-#include "record/waiting/mapped_image.h"
+#include "store/mapped_image.h"
 
 #include "store/raw_image.h"
 #include "support/error.h"

@@ -1,4 +1,4 @@
-#include "record/waiting/x86_64_code.h"
+#include "symbols/x86_64_code.h"
 
 #include <algorithm>
 #include <cstring>
@@ -63,8 +63,19 @@ bool starts_with_patched_sled(Code code) {
   return !code_after(code.first(std::min(code.size(), kReach)), {0x65, 0x48, 0xff}).empty();
 }
 
-bool is_plt_entry(Code code) {
-  return !code_after(code.first(std::min(code.size(), kPltEntryBytes)), {0xff, 0x25}).empty();
+// Linkers lay entries out differently, but each has a `jmp *slot(%rip)`.
+std::optional<std::int64_t> plt_slot(Code code) {
+  const Code offset = code_after(code.first(std::min(code.size(), kPltEntryBytes)), {0xff, 0x25});
+  if (offset.empty()) return std::nullopt;
+  return offset.data() - code.data() + 4 + immediate32(offset);
+}
+
+std::size_t plt_entry_bytes(Code section) {
+  constexpr std::size_t kShortBytes = 8;
+  const auto jumps_at = [&](std::size_t at) {
+    return at + 1 < section.size() && section[at] == 0xff && section[at + 1] == 0x25;
+  };
+  return jumps_at(0) && jumps_at(kShortBytes) ? kShortBytes : kPltEntryBytes;
 }
 
 std::uint32_t local_bytes(Code prologue) {
