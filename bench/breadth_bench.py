@@ -10,11 +10,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from breadth_inputs import COMPRESSORS, Inputs
-from footprint_bench import many_functions
-from formats_bench import TEXT_LIMITS
 from harness import Argument, Bench, Command, median, peak_megabytes, print_table, wall
-from programs import recorded
-from timeline_bench import EVERY_CALL, UFTRACE
+from made_inputs import TEXT_TRACES, many_functions
+from peers import HEAPTRACK, PERF, PPROF, UFTRACE
+from programs import EVERY_CALL, recorded
 
 MOST_GROWTH = 13  # Ten, and some for sorting and for caches that no longer hold the input.
 ROUNDS = 2
@@ -35,9 +34,6 @@ SIZES = {
     "files": 500,
     "MB": 100,
 }
-HEAPTRACK = ["heaptrack", "-o"]
-PERF = ["perf", "record", "-e", "cpu-clock", "-F", "250", "--call-graph", "dwarf", "-o"]
-PPROF = ["go", "tool", "pprof", "-symbolize=none"]
 
 Words = Sequence[Argument]
 Sized = Callable[[int], Words]  # Gives the command line for an input of this size.
@@ -235,7 +231,7 @@ def imports(inputs: Inputs) -> Iterator[Case]:
             lambda n: [inputs.bench.stint, command, inputs.trace(kind, n)],
         )
 
-    for kind in (*TEXT_LIMITS, "coreprof", "chattymalloc"):
+    for kind in (*TEXT_TRACES, "coreprof", "chattymalloc"):
         yield from (case(kind), *(case(f"{kind}.{suffix}") for suffix in COMPRESSORS))
 
 

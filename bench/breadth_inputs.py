@@ -9,11 +9,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import programs
-from footprint_bench import many_functions
-from formats_bench import made_trace
 from harness import Argument, Bench, BenchError
+from made_inputs import folded_stacks, made_trace, many_functions
 from programs import WORKLOADS, probe
-from report_bench import folded_stacks
 
 
 def write_chattymalloc(path: Path, calls: int) -> None:

@@ -1,13 +1,8 @@
 """What timing one scope or call adds, against reading the cycle counter twice."""
 
-import argparse
 
 import programs
 from harness import Bench, Run, median, print_table, ratio
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    programs.add_options(parser)
 
 
 def nanoseconds(run: Run) -> float:

@@ -1,31 +1,11 @@
 """The fixed costs of recording: start-up time, memory and file size."""
 
-import argparse
 from pathlib import Path
 
 import programs
 from harness import MEGABYTE, Bench, difference, median, peak_megabytes, print_table
-from programs import WORKLOADS, Program, probe
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    programs.add_options(parser)
-
-
-def many_functions(bench: Bench, count: int) -> Program:
-    """A program that calls each of its functions once if it is given an argument."""
-
-    def write(path: Path) -> None:
-        functions = "".join(f"int f{i}(int x) {{ return x + {i}; }}\n" for i in range(count))
-        path.write_text(
-            f"{functions}int (*all[])(int) = {{{','.join(f'f{i}' for i in range(count))}}};\n"
-            "int main(int argc, char** argv) {\n"
-            f"  for (int i = 0; argc > 1 && i < {count}; ++i) all[i](i);\n"
-            "}\n"
-        )
-
-    # Optimising so many functions takes minutes, and changes nothing that is measured here.
-    return Program(bench.cached(f"functions{count}.c", write), ["-O0"])
+from made_inputs import many_functions
+from programs import WORKLOADS, probe
 
 
 def added_milliseconds(bench: Bench, plain: Path, traced: Path, *arguments: str) -> float:

@@ -1,16 +1,17 @@
 """Importing against wc -l, and exporting against uftrace dump --chrome."""
 
-import json
 import shutil
 import subprocess
 from pathlib import Path
 
 import programs
 from harness import MEGABYTE, Bench, BenchError, Command, median, peak_megabytes, print_table, ratio
-from programs import FOLDER, WORKLOADS, Program
+from made_inputs import TEXT_TRACES, made_trace
+from peers import UFTRACE
+from programs import EVERY_CALL, WORKLOADS
 
 # The most that each may take, in multiples of wc -l.
-TEXT_LIMITS = {"java-callgraph": 12, "folded": 12, "chrome": 20, "chrome-unsorted": 20}
+TEXT_LIMITS = {kind: 20 if kind.startswith("chrome") else 12 for kind in TEXT_TRACES}
 # Other writers' layouts, and programs of other shapes. See probes/trace_maker.cpp.
 VARIANTS = [
     ("java-callgraph", "short-names", 12),
@@ -25,19 +26,12 @@ VARIANTS = [
 COREPROF_RECORD_BYTES = 12
 
 
-def made_trace(bench: Bench, kind: str, megabytes: int, shape: str = "usual") -> Path:
-    maker = programs.build(bench, Program(FOLDER / "probes/trace_maker.cpp"), "gcc")
-    size = int(megabytes * MEGABYTE)
-    name = f"{kind}-{megabytes}" if shape == "usual" else f"{kind}-{shape}-{megabytes}"
-    return bench.cached(name, lambda path: bench.run([maker, kind, shape, size, path]))
-
-
 def uftrace_recording(bench: Bench, orders: int) -> tuple[Path, Path]:
     """The real calls of the json workload, as uftrace's folder and as its Chrome JSON."""
     program = programs.build(bench, WORKLOADS["json"], "gcc", "pg")
-    record = ["uftrace", "record", "--no-libcall", "--no-event", "-d"]
     folder = bench.cached(
-        f"uftrace-{program.name}-{orders}", lambda path: bench.run([*record, path, program, orders])
+        f"uftrace-{program.name}-{orders}",
+        lambda path: bench.run([*UFTRACE, path, program, orders]),
     )
 
     def dump(path: Path) -> None:
@@ -53,7 +47,7 @@ def report(bench: Bench, trace: Path) -> Command:
 
 def require_clean(bench: Bench, trace: Path) -> None:
     """Skipping what it cannot read would make any importer fast. This also fills the page cache."""
-    result = json.loads(bench.run([bench.stint, "report", trace, "--format", "json"]).stdout)
+    result = bench.json("report", trace)
     if result["warnings"] or not result["functions"]:
         raise BenchError(f"{trace} did not read cleanly: {result['warnings']}")
 
@@ -104,7 +98,7 @@ def small_imports(bench: Bench) -> None:
 def exports(bench: Bench, orders: int, folder: Path, trace: Path) -> None:
     """Each tool exports its own recording of every call that the same program makes."""
     program = programs.build(bench, WORKLOADS["json"], "gcc", "stint")
-    bench.run(programs.recorded(bench, program, orders, options=["--timeline", "--time-all"]))
+    bench.run(programs.recorded(bench, program, orders, options=EVERY_CALL))
 
     def export(source: Path, name: str) -> Command:
         return Command([bench.stint, "export", source, "--format", name], keep_output=False)

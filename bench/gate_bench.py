@@ -15,8 +15,7 @@ def equal_rounds(bench: Bench, program: Path) -> list[int]:
     trial = 600
     command = programs.recorded(bench, program, *[trial] * len(PHASES), options=["--clock", "cpu"])
     bench.run(command)
-    report = bench.run([bench.stint, "report", programs.recording(bench), "--format", "json"])
-    totals = {row["name"]: row["total"] for row in json.loads(report.stdout)["functions"]}
+    totals = {row["name"]: row["total"] for row in programs.flat_rows(bench)}
     return [round(trial * PHASE_NANOSECONDS / totals[name]) for name in PHASES]
 
 

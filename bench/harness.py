@@ -6,6 +6,7 @@ also define `add_options(parser)`. bench/run finds it by its name.
 
 import argparse
 import ctypes
+import json
 import os
 import resource
 import shlex
@@ -17,6 +18,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 MEGABYTE = 1e6
@@ -127,6 +129,10 @@ class Bench:
             cpu=run.cpu + sum(usage.ru_utime + usage.ru_stime for usage in orphans),
             peak_bytes=run.peak_bytes + 1024 * sum(usage.ru_maxrss for usage in orphans),
         )
+
+    def json(self, *arguments: Argument) -> dict[str, Any]:
+        """What a command of stint prints as JSON."""
+        return dict(json.loads(self.run([self.stint, *arguments, "--format", "json"]).stdout))
 
     def _run_child(self, command: Command) -> Run:
         arguments = list(map(str, command.arguments))

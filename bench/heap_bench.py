@@ -1,7 +1,6 @@
 """What recording the heap costs beside heaptrack, and whether the counts are valgrind's."""
 
 import argparse
-import json
 import re
 import threading
 from pathlib import Path
@@ -44,8 +43,7 @@ def with_heaptrack(bench: Bench, command: list[Argument]) -> list[Argument]:
 
 
 def heap_report(bench: Bench) -> dict[str, int]:
-    report = bench.run([bench.stint, "heap", programs.recording(bench), "--format", "json"])
-    return dict(json.loads(report.stdout))
+    return bench.json("heap", programs.recording(bench))
 
 
 def overhead(bench: Bench) -> None:

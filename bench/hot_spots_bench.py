@@ -1,6 +1,5 @@
 """Self shares of the ten hottest functions against perf's, taken on the plain build."""
 
-import argparse
 import re
 from collections import Counter
 from pathlib import Path
@@ -10,10 +9,6 @@ from harness import Bench, BenchError, print_table
 
 SAMPLES_PER_SECOND = 2000
 ALIASES = {"cfree": "free", "memmove": "memcpy"}
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    programs.add_options(parser)
 
 
 def common_name(name: str) -> str:

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from harness import Bench, median, peak_megabytes, print_table, ratio
+from peers import PPROF
 
 PATHS = 10_000
 FUNCTIONS = 2_000
@@ -41,15 +42,7 @@ def run(bench: Bench) -> None:
         runs = bench.side_by_side(
             {
                 "stint": [bench.stint, "merge", *ours[:count], "-o", "sum.stint"],
-                "pprof": [
-                    "go",
-                    "tool",
-                    "pprof",
-                    "-symbolize=none",
-                    "-proto",
-                    "-output=sum.pprof",
-                    *theirs[:count],
-                ],
+                "pprof": [*PPROF, "-proto", "-output=sum.pprof", *theirs[:count]],
             },
             min(bench.options.repeats, 3),
         )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import programs
 from harness import MEGABYTE, Argument, Bench, BenchError, difference, median, print_table
-from programs import WORKLOADS
+from programs import EVERY_CALL, WORKLOADS
 
 VIEWS = ["summary", "flame", "functions", "timeline"]
 
@@ -24,7 +24,7 @@ def record_calls(bench: Bench, program: Path, wanted: int) -> int:
     trial = 5_000
     calls = sum(row["calls"] or 0 for row in programs.profile(bench, program, trial))
     size = int(1.02 * trial * wanted / calls)
-    bench.run(programs.recorded(bench, program, size, options=["--timeline", "--time-all"]))
+    bench.run(programs.recorded(bench, program, size, options=EVERY_CALL))
     return sum(row["calls"] or 0 for row in programs.flat_rows(bench))
 
 

@@ -1,6 +1,5 @@
 """Reported times against the truth: the shares of phases, and what an empty scope leaves."""
 
-import argparse
 import re
 import statistics
 from collections import defaultdict
@@ -8,10 +7,6 @@ from pathlib import Path
 
 import programs
 from harness import Bench, print_table
-
-
-def add_options(parser: argparse.ArgumentParser) -> None:
-    programs.add_options(parser)
 
 
 def shares(times: dict[str, float]) -> dict[str, float]:

@@ -2,7 +2,6 @@
 
 import argparse
 import hashlib
-import json
 import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ from typing import Any
 from harness import ROOT, Argument, Bench, BenchError, Run
 
 FOLDER = ROOT / "bench"
+EVERY_CALL = ["--timeline", "--time-all"]
 COMPILERS = {"gcc": {".c": "gcc", ".cpp": "g++"}, "clang": {".c": "clang", ".cpp": "clang++"}}
 
 
@@ -117,8 +117,7 @@ def profile(bench: Bench, *command: Argument) -> list[dict[str, Any]]:
 
 def flat_rows(bench: Bench) -> list[dict[str, Any]]:
     """The flat profile of the last recording."""
-    report = bench.run([bench.stint, "report", recording(bench), "--format", "json"])
-    return list(json.loads(report.stdout)["functions"])
+    return list(bench.json("report", recording(bench))["functions"])
 
 
 def require_same_output(runs: dict[str, list[Run]]) -> None:

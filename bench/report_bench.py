@@ -1,9 +1,8 @@
 """Reports on large profiles, beside `go tool pprof` on the same stacks."""
 
-import random
-from pathlib import Path
-
 from harness import Bench, Command, median, peak_megabytes, print_table, ratio
+from made_inputs import folded_stacks
+from peers import PPROF
 
 # For each view, stint's options and pprof's nearest equivalent.
 VIEWS: dict[str, tuple[list[str], list[str]]] = {
@@ -16,20 +15,6 @@ VIEWS: dict[str, tuple[list[str], list[str]]] = {
 }
 
 
-def write_stacks(path: Path, paths: int) -> None:
-    """A random tree, in which each function lies on about ten paths."""
-    chance = random.Random(paths)
-    stacks = ["main"]
-    while len(stacks) < paths:
-        stacks.append(f"{chance.choice(stacks)};app::step_{chance.randrange(paths // 10)}")
-    with path.open("w") as out:
-        out.writelines(f"{stack} {chance.randrange(1, 1000)}\n" for stack in stacks)
-
-
-def folded_stacks(bench: Bench, paths: int) -> Path:
-    return bench.cached(f"report{paths}.folded", lambda path: write_stacks(path, paths))
-
-
 def compare(bench: Bench, paths: int) -> list[list[object]]:
     folded = folded_stacks(bench, paths)
     bench.run([bench.stint, "merge", folded, "-o", "stacks.stint"])
@@ -38,7 +23,7 @@ def compare(bench: Bench, paths: int) -> list[list[object]]:
     for view, (ours, theirs) in VIEWS.items():
         commands = {"stint": Command([bench.stint, "report", "stacks.stint", *ours], {}, False)}
         if theirs:
-            commands["pprof"] = Command(["go", "tool", "pprof", *theirs, "stacks.pb.gz"], {}, False)
+            commands["pprof"] = Command([*PPROF, *theirs, "stacks.pb.gz"], {}, False)
         runs = bench.side_by_side(commands)
         row: list[object] = [f"{paths:,}", view, f"{median(runs['stint']):.3f}"]
         row.append(median(runs["stint"], peak_megabytes))

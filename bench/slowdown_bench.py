@@ -10,13 +10,13 @@ from statistics import geometric_mean
 
 import programs
 from harness import Bench, Command, median, print_table, ratio
+from peers import UFTRACE
 
 PEERS = ("gprof", "uftrace")
 PEER_ROUNDS = 3  # uftrace writes gigabytes in each.
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    programs.add_options(parser)
     programs.add_choice(parser, "peers", PEERS, quick=[])
 
 
@@ -24,8 +24,7 @@ def peer_slowdown(bench: Bench, peer: str, plain: Path, with_pg: Path) -> float:
     trace = bench.scratch / "uftrace.data"
     command = Command([with_pg])
     if peer == "uftrace":
-        arguments = ["uftrace", "record", "--no-libcall", "-d", str(trace), str(with_pg)]
-        command = Command(arguments, clean_up=lambda: shutil.rmtree(trace))
+        command = Command([*UFTRACE, trace, with_pg], clean_up=lambda: shutil.rmtree(trace))
     rounds = min(PEER_ROUNDS, bench.options.repeats)
     runs = bench.side_by_side({"plain": [plain], peer: command}, rounds)
     return ratio(runs[peer], runs["plain"])

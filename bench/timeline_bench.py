@@ -1,7 +1,6 @@
 """What a timeline costs to record, store and read, and what a flight recorder costs a server."""
 
 import argparse
-import json
 import shutil
 
 import programs
@@ -16,15 +15,14 @@ from harness import (
     print_table,
     ratio,
 )
+from peers import UFTRACE
+from programs import EVERY_CALL
 
-EVERY_CALL = ["--timeline", "--time-all"]
-UFTRACE = ["uftrace", "record", "--no-libcall", "--no-event", "-d"]
 PARTS = ["cost", "size", "server", "window"]
 STEPS = 5_000_000  # As in call_cost.c.
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    programs.add_options(parser)
     programs.add_choice(parser, "timeline_parts", PARTS, quick=PARTS)
 
 
@@ -33,8 +31,7 @@ def uftrace(*command: Argument) -> list[Argument]:
 
 
 def recorded_calls(bench: Bench) -> int:
-    command: list[Argument] = [bench.stint, "report", programs.recording(bench), "--format", "json"]
-    report = json.loads(bench.run(command).stdout)
+    report = bench.json("report", programs.recording(bench))
     if any(warning["kind"] == "lost_events" for warning in report["warnings"]):
         raise BenchError("events were lost")
     return sum(row["calls"] or 0 for row in report["functions"])
