@@ -1,5 +1,6 @@
 """Self shares of the ten hottest functions against perf's, taken on the plain build."""
 
+import mmap
 import re
 from collections import Counter
 from pathlib import Path
@@ -8,6 +9,7 @@ import programs
 from harness import Bench, BenchError, print_table
 
 SAMPLES_PER_SECOND = 2000
+WARM_BYTES = 1 << 30  # More than any workload uses.
 ALIASES = {"cfree": "free", "memmove": "memcpy"}
 
 
@@ -17,6 +19,12 @@ def common_name(name: str) -> str:
     name = re.sub(r"^(__GI_)?_*(libc_)?", "", name)
     name = re.sub(r"_(sse|ssse|avx|evex|erms|fma)\w*$", "", name)
     return ALIASES.get(name, name)
+
+
+def warm_memory() -> None:
+    """A virtual machine gives idle memory back to its host. The next program to touch it pays up to
+    four times as much for its page faults, whichever tool is watching."""
+    mmap.mmap(-1, WARM_BYTES, mmap.MAP_PRIVATE | mmap.MAP_POPULATE).close()
 
 
 def perf_samples(bench: Bench, plain: Path) -> Counter[str]:
@@ -51,7 +59,9 @@ def run(bench: Bench) -> None:
         perf: Counter[str] = Counter()
         stint: Counter[str] = Counter()
         while perf.total() < seconds * SAMPLES_PER_SECOND:
+            warm_memory()
             perf += perf_samples(bench, plain)
+            warm_memory()
             stint += running_time(bench, traced)
         # A function that only stint thinks hot is as wrong as one that it misses.
         shares = {
