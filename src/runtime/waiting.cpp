@@ -42,6 +42,12 @@ void book_wait(Thread& thread, raw::Ticks raw::Node::*kind, raw::Ticks wait) {
   log_wait(thread, kind == &raw::Node::blocked ? raw::Op::blocked : raw::Op::preempted, wait);
 }
 
+void book_overhead(Thread& thread, raw::Ticks spent) {
+  current_node(thread)->overhead += spent;
+  thread.skew += spent;
+  if (has_timeline(thread)) log_overhead(thread, spent);
+}
+
 }  // namespace
 
 void advance_and_read_cpu_clock(Thread& thread, raw::Ticks time) {
@@ -93,9 +99,14 @@ void skip_overhead(Thread& thread) {
     thread.last_reading.wall = thread.last;
     spent += thread.last - time - waited;
   }
-  current_node(thread)->overhead += spent;
-  thread.skew += spent;
-  if (has_timeline(thread)) log_overhead(thread, spent);
+  book_overhead(thread, spent);
+}
+
+raw::Ticks skip_overhead(Thread& thread, raw::Ticks most) {
+  const raw::Ticks spent = std::min(most, std::max(now(), thread.last) - thread.last);
+  thread.last += spent;
+  book_overhead(thread, spent);
+  return spent;
 }
 
 void start_measuring_waits(Thread& thread) {

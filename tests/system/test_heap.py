@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from recording import (
+    HOT_CALLS,
     PROGRAMS,
     SHARED,
     collector_of,
@@ -378,3 +379,10 @@ def test_a_linked_in_cpp_librarys_reserve_is_no_leak(stint):
     subprocess.run(["g++", "-static-libstdc++", "hello.cpp"], cwd=stint.folder, check=True)
     heap = record(stint, "./a.out", mode=["--heap"]).heap
     assert heap["leaked_bytes"] == 0 < heap["unfreed_bytes"]
+
+
+def test_the_recorders_cost_is_taken_off_the_function_that_allocates(stint, compile_program):
+    run = record(stint, compile_program("heap/churn.c"), mode=["--heap", "--time-all"])
+    assert run.heap["allocations"] == HOT_CALLS
+    # Each allocation and each release reads the clock four times.
+    assert run["churn"]["overhead"] > HOT_CALLS * 4 * run.report["calibration"]["clock_read_ns"]

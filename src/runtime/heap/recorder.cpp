@@ -9,6 +9,7 @@
 #include "runtime/linking.h"
 #include "runtime/lock.h"
 #include "runtime/process.h"
+#include "runtime/waiting.h"
 
 namespace stint::runtime {
 namespace {
@@ -169,6 +170,25 @@ std::uint64_t plan_timing(HeapThread& state, raw::HeapCode code, std::size_t byt
     state.untimed_calls_left[index] = (2 * raw::kHeapTimingOdds - 1) * state.random >> 32;
   }
   return raw::HeapRecord::kHasDuration | (is_certain ? 0 : raw::HeapRecord::kTimedAtRandom);
+}
+
+void book_recording(HeapThread& state, std::uint64_t timing, raw::Ticks logging,
+                    unsigned clock_readings) {
+  // Longer means an interrupt, or slow work that has booked itself.
+  constexpr std::uint64_t kLongestLoggingNs = 500;
+  constexpr std::uint64_t kMostUnbookedNs = 50'000;
+  constexpr unsigned kReadingsWhenTimed = 4;
+  const raw::Ticks clock = heap_log->clock_cost;
+  const raw::Ticks each = std::min(logging - std::min(logging, clock_readings * clock),
+                                   ticks_from_ns(kLongestLoggingNs));
+  const std::uint64_t calls =
+      (timing & raw::HeapRecord::kTimedAtRandom) != 0 ? raw::kHeapTimingOdds : 1;
+  raw::Ticks& unbooked = state.unbooked_overhead;
+  unbooked = std::min(unbooked + each * calls + kReadingsWhenTimed * clock,
+                      ticks_from_ns(kMostUnbookedNs));
+  if (state.thread->busy != 0) return;
+  const Busy busy(*state.thread, address_of(&each));
+  unbooked -= skip_overhead(*state.thread, unbooked);
 }
 
 // All threads stop together: with one thread's frees missing, the others would seem to leak.

@@ -23,6 +23,7 @@ struct HeapThread {
   std::array<std::uint8_t, 32> certain_timings;
   std::int32_t id;
   std::uint64_t unloads;
+  raw::Ticks unbooked_overhead;
   Stacks stacks;
 };
 
@@ -50,6 +51,11 @@ void stop_heap_log();
 inline constexpr std::size_t kAlwaysTimedBytes = std::size_t{64} * 1024;
 // For a call that is timed: chooses the next one, and returns the flags for this one's record.
 std::uint64_t plan_timing(HeapThread& state, raw::HeapCode code, std::size_t bytes);
+
+// Takes the recorder's cost out of the program's times. A timed call stands for the untimed ones
+// too; `logging` is how long it took to log, with so many `clock_readings` that those do not make.
+void book_recording(HeapThread& state, std::uint64_t timing, raw::Ticks logging,
+                    unsigned clock_readings);
 
 struct HeapRequest {
   std::size_t size;  // With `argument`, as in the model's HeapEvent.
@@ -100,6 +106,7 @@ class HeapCall {
     }
     void* block = run_timed(request.bytes, make);
     if (block != nullptr || logs_failure) log_allocation(block, request);
+    book_recording(*state_, timing_, ordered_now() - end_, has_several_lanes ? 1 : 2);
     return block;
   }
 
@@ -121,16 +128,20 @@ class HeapCall {
   }
 
   [[gnu::always_inline]] void release(void* block) {
+    const bool is_timed = !skips_timing(0);
+    const raw::Ticks start = is_timed ? ordered_now() : 0;
     log(raw::HeapRecord::of(code_, stack_number(false)).bits, address_of(block));
     const auto free_block = [block] {
       allocator.free(block);
       return nullptr;
     };
-    if (skips_timing(0)) [[likely]] {
+    if (!is_timed) [[likely]] {
       run(free_block);
     } else {
+      const raw::Ticks logging = ordered_now() - start;
       run_timed(0, free_block);
       log(raw::HeapRecord::of(raw::HeapCode::release_timed, 0).bits, 0);
+      book_recording(*state_, timing_, logging, 1);
     }
   }
 
@@ -155,7 +166,8 @@ class HeapCall {
     timing_ = plan_timing(*state_, code_, bytes);
     const raw::Ticks start = ordered_now();
     void* result = run(call);
-    duration_ = ordered_now() - start;
+    end_ = ordered_now();
+    duration_ = end_ - start;
     return result;
   }
 
@@ -212,6 +224,7 @@ class HeapCall {
   HeapThread* state_;
   std::uint64_t timing_ = 0;  // The record's flags for it.
   raw::Ticks duration_ = 0;
+  raw::Ticks end_ = 0;
 };
 
 [[gnu::always_inline]] inline void record_release(raw::HeapCode code, void* block) {
