@@ -14,6 +14,7 @@ class FlatRows {
 
   void add(const Thread& thread) {
     const PathFigures paths(thread);
+    if (rows_.empty()) rows_.reserve(thread.functions.size());
     const std::vector<std::uint32_t> levels = recursion_levels(thread.nodes);
     for (NodeId id = 0; id < thread.nodes.size(); ++id) {
       row(thread.nodes[id].function, levels[id]).add(paths[id], by_level_ || levels[id] == 1);

@@ -46,14 +46,14 @@ bool add_segment(long address, std::size_t offset, std::size_t bytes) {
 
 Address end_of_blocks() { return segment->address + image->used_bytes - segment->offset; }
 
-void* place_block(raw::Block header, std::size_t reserved_bytes) {
+void* place_block(const raw::Block& header, std::size_t reserved_bytes) {
   const std::size_t used_bytes = image->used_bytes + sizeof(header) + header.bytes;
   if (used_bytes > file_bytes || !reserve_arena(end_of_blocks(), sizeof(header) + reserved_bytes)) {
     return nullptr;
   }
   auto* block = reinterpret_cast<raw::Block*>(end_of_blocks());
-  header.first_record = address_of(block + 1);
   *block = header;
+  block->first_record = address_of(block + 1);
   publish(image->used_bytes, used_bytes);
   return block + 1;
 }

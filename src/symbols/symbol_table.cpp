@@ -97,14 +97,28 @@ absl::InlinedVector<SymbolTable::Entry, 1> SymbolTable::at(std::uint64_t address
   return found;
 }
 
+// Two plain globals never share a name, so most need no entry.
+void SymbolTable::index_names() {
+  auto& by_name = by_name_.emplace();
+  for (const Entry& entry : entries_) {
+    const SymbolName& name = entry.name;
+    if (entry.object != kGlobal || name.clone || name.old_version || !name.private_suffix.empty()) {
+      by_name.try_emplace(name.base);
+    }
+  }
+  for (const Entry& entry : entries_) {
+    if (const auto found = by_name.find(entry.name.base); found != by_name.end()) {
+      found->second.push_back(&entry);
+    }
+  }
+}
+
 SymbolTable::Owner SymbolTable::owner(const Entry& entry) {
   if (!may_have_namesakes(entry.name.base)) return {};
-  if (by_name_.empty()) {
-    by_name_.reserve(entries_.size());
-    for (const Entry& each : entries_) by_name_[each.name.base].push_back(&each);
-  }
-  const auto& namesakes = by_name_[entry.name.base];
-  if (namesakes.size() == 1) return {};
+  if (!by_name_) index_names();
+  const auto found = by_name_->find(entry.name.base);
+  if (found == by_name_->end() || found->second.size() == 1) return {};
+  const auto& namesakes = found->second;
 
   // Clones are local even when their function is global, so one that has no original in its own
   // object file is taken for a clone of the global.

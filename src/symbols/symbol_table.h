@@ -4,6 +4,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,13 +43,15 @@ class SymbolTable {
 
  private:
   void read(const ElfFile& file, const ElfFile::Section& table);
+  void index_names();
   Entry under_public_name(Entry entry) const;
 
   std::vector<Entry> entries_;  // By start, then size.
   // System libraries give most functions several names, and are not linked with folding.
   bool versioned_ = false;
   std::vector<std::string_view> indirect_;  // Functions that pick an implementation at load time.
-  absl::flat_hash_map<std::string_view, absl::InlinedVector<const Entry*, 1>> by_name_;
+  std::optional<absl::flat_hash_map<std::string_view, absl::InlinedVector<const Entry*, 1>>>
+      by_name_;
 };
 
 }  // namespace stint
