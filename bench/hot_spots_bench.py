@@ -1,15 +1,15 @@
 """Self shares of the ten hottest functions against perf's, taken on the plain build."""
 
-import mmap
 import re
 from collections import Counter
-from pathlib import Path
 
 import programs
-from harness import Bench, BenchError, print_table
+from harness import Argument, Bench, BenchError, print_table
 
 SAMPLES_PER_SECOND = 2000
-WARM_BYTES = 1 << 30  # More than any workload uses.
+# A virtual machine gives idle memory back to its host, and a run that meets such memory pays four
+# times as much for its page faults. Many short runs spread that evenly over the two tools.
+ARGUMENTS = {"json": [25_000]}
 ALIASES = {"cfree": "free", "memmove": "memcpy"}
 
 
@@ -21,16 +21,10 @@ def common_name(name: str) -> str:
     return ALIASES.get(name, name)
 
 
-def warm_memory() -> None:
-    """A virtual machine gives idle memory back to its host. The next program to touch it pays up to
-    four times as much for its page faults, whichever tool is watching."""
-    mmap.mmap(-1, WARM_BYTES, mmap.MAP_PRIVATE | mmap.MAP_POPULATE).close()
-
-
-def perf_samples(bench: Bench, plain: Path) -> Counter[str]:
+def perf_samples(bench: Bench, *command: Argument) -> Counter[str]:
     """Counts the innermost user frame of each sample, so that it also bears its kernel time."""
     record = ["perf", "record", "-e", "cpu-clock", "-F", str(SAMPLES_PER_SECOND), "-g"]
-    bench.run([*record, "--user-callchains", "--no-buildid-cache", "-o", "perf.data", plain])
+    bench.run([*record, "--user-callchains", "--no-buildid-cache", "-o", "perf.data", *command])
     script = ["perf", "script", "-i", "perf.data", "-F", "ip,sym", "--max-stack", "1"]
     frames = bench.run([*script, "--no-demangle", "--no-inline"]).stdout
     symbols = Counter(re.findall(r"^\s+[0-9a-f]+ (\S+)$", frames, re.M))
@@ -43,10 +37,10 @@ def perf_samples(bench: Bench, plain: Path) -> Counter[str]:
     return samples
 
 
-def running_time(bench: Bench, traced: Path) -> Counter[str]:
+def running_time(bench: Bench, *command: Argument) -> Counter[str]:
     """Leaves out waiting, which perf does not see."""
     times: Counter[str] = Counter()
-    for row in programs.profile(bench, traced):
+    for row in programs.profile(bench, *command):
         times[common_name(row["name"])] += (row["self"] or 0) - (row["waiting"] or 0)
     return times
 
@@ -59,10 +53,8 @@ def run(bench: Bench) -> None:
         perf: Counter[str] = Counter()
         stint: Counter[str] = Counter()
         while perf.total() < seconds * SAMPLES_PER_SECOND:
-            warm_memory()
-            perf += perf_samples(bench, plain)
-            warm_memory()
-            stint += running_time(bench, traced)
+            perf += perf_samples(bench, plain, *ARGUMENTS.get(name, []))
+            stint += running_time(bench, traced, *ARGUMENTS.get(name, []))
         # A function that only stint thinks hot is as wrong as one that it misses.
         shares = {
             function: (100 * perf[function] / perf.total(), 100 * stint[function] / stint.total())
