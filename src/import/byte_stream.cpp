@@ -50,7 +50,6 @@ void ByteStream::choose_decoders() {
     if (!decoder) break;
     decoders_.push_back({std::exchange(content_, {}), std::move(decoder)});
   }
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (peek(kByteOrderMark.size()).starts_with(kByteOrderMark)) consume(kByteOrderMark.size());
 }
 

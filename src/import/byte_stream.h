@@ -14,8 +14,11 @@
 
 namespace stint {
 
+// Files that were joined have one at the start of each part.
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 // The content of a file or pipe, in bounded memory: decompressed, with UTF-16 turned into UTF-8,
-// and without a byte-order mark.
+// and without a leading byte-order mark.
 class ByteStream {
  public:
   // "-" is standard input.

@@ -90,7 +90,11 @@ class CallLineParser {
       CallLine& line = parsed[count++];
       line.number = lines.number();
       line.well_formed = parse(text, line);
+      if (line.well_formed) continue;
+      const std::string_view unmarked = without_byte_order_mark(text);
+      line.well_formed = parse_again(unmarked, line);
       if (!line.well_formed) line.name = text;
+      if (unmarked.empty()) --count;
     }
     return count;
   }
@@ -98,6 +102,10 @@ class CallLineParser {
  private:
   static constexpr std::size_t kLowDigits = 8;
   static constexpr Timestamp kLowRange = 100'000'000;
+
+  [[gnu::noinline]] bool parse_again(std::string_view text, CallLine& line) {
+    return parse(text, line);
+  }
 
   bool parse_name_and_time(std::string_view text, CallLine& line) {
     const std::size_t equals = text.rfind('=');
@@ -118,6 +126,19 @@ class CallLineParser {
   Timestamp time_base_ = 0;
 };
 
+// A title may have brackets too, but neither starts nor ends as an event does.
+bool is_damaged_call(std::string_view text) {
+  const std::size_t equals = text.rfind('=');
+  return text.find("][") != text.npos &&
+         (text.find_first_of("<>") == 0 ||
+          (equals != text.npos && whole_text_as<Timestamp>(text.substr(equals + 1))));
+}
+
+// Whether a time is too short to follow one that came before it.
+bool lost_digits(Timestamp time, Timestamp earlier) {
+  return time < earlier && std::to_string(time).size() < std::to_string(earlier).size();
+}
+
 class CallTrace final : public EventSource {
  public:
   explicit CallTrace(ByteStream& bytes) : bytes_(bytes) {}
@@ -134,7 +155,7 @@ class CallTrace final : public EventSource {
       builder.at("line", line.number);
       const bool is_first = std::exchange(first, false);
       if (!line.well_formed) {
-        if (is_first && line.name.find("][") == std::string_view::npos) return;  // A title.
+        if (is_first && !is_damaged_call(line.name)) return;  // A title.
         return builder.warn("bad_line",
                             "not of the form >[DEPTH][THREAD]NAME=TIME; it was skipped");
       }
@@ -151,8 +172,22 @@ class CallTrace final : public EventSource {
     };
     CallLineParser parser;
     std::array<CallLine, 64> parsed;
+    CallLine previous;
+    std::optional<Timestamp> start;
     while (const std::size_t count = parser.parse_some(lines, parsed)) {
-      std::ranges::for_each(std::span(parsed).first(count), give);
+      const CallLine& last = parsed[count - 1];
+      // A line without a line end comes alone.
+      if (lines.ends_in_digit() && last.well_formed && start &&
+          lost_digits(last.time, last.thread == previous.thread ? previous.time : *start)) {
+        builder.at("line", last.number);
+        return builder.warn("cut_file", "the file ends inside a time; the line was skipped");
+      }
+      const auto batch = std::span(parsed).first(count);
+      std::ranges::for_each(batch, give);
+      if (last.well_formed) previous = last;
+      if (start) continue;
+      const auto sound = std::ranges::find_if(batch, &CallLine::well_formed);
+      if (sound != batch.end()) start = sound->time;
     }
   }
 

@@ -1,5 +1,7 @@
 #include "import/chrome.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -34,6 +36,20 @@ std::optional<std::size_t> find_json(std::string_view text) {
   return std::nullopt;
 }
 
+// A function may be named like JSON, but JSON does not end each line in a number that stands alone.
+bool ends_lines_in_weights(std::string_view text) {
+  text = text.substr(0, text.rfind('\n') + 1);
+  if (text.empty()) return false;
+  const bool one_line = text.find('\n') == text.size() - 1;
+  while (!(text = trim_blanks(text)).empty()) {
+    const std::string_view line = trim_blanks(take_line(text));
+    const std::size_t gap = line.find_last_not_of("0123456789.");
+    if (gap == line.npos || line[gap] != ' ') return false;
+    if (one_line && line[gap - 1] == ':') return false;  // JSON that was cut there.
+  }
+  return true;
+}
+
 constexpr std::size_t kJsonSampleBytes = 4096;
 
 class ChromeTrace final : public EventSource {
@@ -45,8 +61,10 @@ class ChromeTrace final : public EventSource {
     const auto read_event = [&](JsonStream::Object& object) {
       return event_.read(object, keep_details);
     };
-    const JsonStream::Receiver events{read_event, std::bind_front(&ChromeTrace::add_event, this)};
-    const JsonStream::Receiver samples{read_event, std::bind_front(&ChromeTrace::add_sample, this)};
+    const JsonStream::Receiver events{read_event, std::bind_front(&ChromeTrace::add_event, this),
+                                      R"("ph")"};
+    const JsonStream::Receiver samples{read_event, std::bind_front(&ChromeTrace::add_sample, this),
+                                       R"("sf")"};
 
     // The format lets a bare array stay open. Filters such as jq also leave out its "[".
     if (json.take('[') || (json.peek_object(read_event) && !event_.phase.empty())) {
@@ -54,8 +72,7 @@ class ChromeTrace final : public EventSource {
     } else if (json.take('{')) {
       while (const auto key = json.take_key()) {
         if ((*key == "traceEvents" || *key == "samples") && json.take('[')) {
-          const bool closed = json.take_objects(*key == "samples" ? samples : events);
-          if (!closed && !has_warning("cut_file")) json.on_damage(bytes.offset(), true);
+          json.take_objects(*key == "samples" ? samples : events);
         } else if (*key == "stackFrames" && json.take('{')) {
           while (const auto id = json.take_key()) {
             json.take_object({read_event, [&](std::uint64_t) {
@@ -115,8 +132,8 @@ class ChromeTrace final : public EventSource {
 
  private:
   void note_damage(std::uint64_t offset, bool cut) {
-    if (cut) return warn("cut_file", offset, "the JSON breaks off here");
-    warn("bad_event", offset, "not a valid JSON object; it was skipped");
+    if (!cut) return warn("bad_event", offset, "not a valid JSON object; it was skipped");
+    if (!has_warning("cut_file")) warn("cut_file", offset, "the JSON breaks off here");
   }
 
   void add_event(std::uint64_t offset) {
@@ -168,19 +185,15 @@ class ChromeTrace final : public EventSource {
     if (!read_microseconds(event_.time, event.time)) {
       return warn("bad_event", offset, "\"ts\" is missing or no time; it was skipped");
     }
-    const std::size_t lane = is_task ? lanes_.of_tasks(event_.process) : thread_lane();
+    const std::size_t lane = is_task ? task_lane(event) : thread_lane();
     if (kind == EventKind::counter) return add_counters(lane, event);
     const auto has_duration = [&](std::string_view text) {
       return read_microseconds(text, event.duration) && event.duration >= 0;
     };
     if (kind == EventKind::complete && !has_duration(event_.duration)) {
-      warn("missing_duration", offset, R"({} has no "dur"; its "tdur", or 0, was used)",
-           event.name);
+      warn("missing_duration", offset, R"({} has {}; its "tdur", or 0, was used)", event.name,
+           event_.duration.empty() ? R"(no "dur")" : R"(a "dur" that is negative or no time)");
       if (!has_duration(event_.thread_duration)) event.duration = 0;
-    }
-    if (is_task) {
-      const std::hash<std::string_view> hash;
-      event.task = static_cast<std::int64_t>(hash(event_.category) * 31 + hash(event_.id));
     }
     if (const auto* detail = event_.argument("detail")) {
       const auto number = whole_text_as<std::int64_t>(detail->text);
@@ -193,7 +206,17 @@ class ChromeTrace final : public EventSource {
     events_.add(lane, event);
   }
 
-  // Each argument is a series of its own.
+  // Sets the event's task. One with a global id stays with the first process that names it.
+  std::size_t task_lane(LooseEvent& event) {
+    const std::hash<std::string_view> hash;
+    event.task = static_cast<std::int64_t>(hash(event_.category) * 31 + hash(event_.id));
+    const std::size_t own = lanes_.of_tasks(event_.process);
+    if (!event_.id_is_global) return own;
+    event.task = ~event.task;
+    return global_tasks_.try_emplace(event.task, own).first->second;
+  }
+
+  // Each id and each argument is a series of its own.
   void add_counters(std::size_t lane, LooseEvent event) {
     for (const ChromeEvent::Argument& series : event_.arguments) {
       const auto value = whole_text_as<double>(series.text);
@@ -201,8 +224,10 @@ class ChromeTrace final : public EventSource {
         warn("bad_event", event.offset, "a counter's value is not a number; it was skipped");
         continue;
       }
-      const std::string name = fmt::format("{} {}", event_.name, series.key);
-      event.name = series.key == "value" || series.key == event_.name ? event_.name : name;
+      std::string name(event_.name);
+      if (!event_.id.empty()) name += fmt::format("[{}]", event_.id);
+      if (series.key != "value" && series.key != event_.name) name.append(" ").append(series.key);
+      event.name = name;
       event.value = *value;
       events_.add(lane, event);
     }
@@ -241,12 +266,15 @@ class ChromeTrace final : public EventSource {
   LooseEvents events_;
   ChromeSamples samples_;
   ChromeLanes lanes_;
+  absl::flat_hash_map<std::int64_t, std::size_t> global_tasks_;  // Their lanes.
 };
 
 }  // namespace
 
 bool is_chrome_json(ByteStream& bytes) {
-  return find_json(bytes.peek(kJsonSampleBytes)).has_value();
+  const std::string_view text = bytes.peek(kJsonSampleBytes);
+  const auto start = find_json(text);
+  return start && !ends_lines_in_weights(text.substr(*start));
 }
 
 std::variant<Profile, std::unique_ptr<EventSource>> read_chrome_json(ByteStream& bytes,

@@ -65,7 +65,7 @@ bool ChromeEvent::read(JsonStream::Object& object, bool all_arguments) {
   // A chain of assignments would wait for each store in turn.
   const auto clear = [](auto&... fields) { ((fields = {}), ...); };
   clear(phase, name, category, process, thread, time, duration, thread_duration, id, frame,
-        parent_frame, weight);
+        parent_frame, weight, id_is_global);
   arguments.clear();
   for (auto member : object) {
     if (member.error() != simdjson::SUCCESS) return false;
@@ -79,7 +79,9 @@ bool ChromeEvent::read(JsonStream::Object& object, bool all_arguments) {
     } else if (key_is(key, "id2")) {
       std::vector<Argument> scoped;
       if (!read_arguments(field.value(), scoped)) return false;
-      if (!scoped.empty()) id = scoped.front().text;
+      if (scoped.empty()) continue;
+      id = scoped.front().text;
+      id_is_global = scoped.front().key == "global";
     }
   }
   return true;

@@ -22,6 +22,7 @@ struct ChromeEvent {
   std::string_view frame;
   std::string_view parent_frame;
   std::string_view weight;
+  bool id_is_global = false;
 
   struct Argument {
     std::string_view key;

@@ -8,9 +8,14 @@ namespace stint {
 namespace {
 
 // Spreadsheets and data frames write 7 as "7.0".
+std::string_view plain_id(std::string_view text) {
+  if (!text.ends_with(".0")) return text;
+  const std::string_view whole = text.substr(0, text.size() - 2);
+  return whole_text_as<std::int64_t>(whole) ? whole : text;
+}
+
 std::optional<std::int64_t> id_in(std::string_view text) {
-  if (text.ends_with(".0")) text.remove_suffix(2);
-  return whole_text_as<std::int64_t>(text);
+  return whole_text_as<std::int64_t>(plain_id(text));
 }
 
 // Ids are too short to repay a call of memcmp.
@@ -23,7 +28,7 @@ bool same_id(std::string_view a, std::string_view b) {
 std::size_t ChromeLanes::of_thread(std::string_view pid, std::string_view tid) {
   if (latest_ != kNone && same_id(tid, latest_tid_) && same_id(pid, latest_pid_)) return latest_;
   ProcessLanes& owner = lanes_of(pid);
-  const auto [entry, added] = owner.threads.try_emplace(tid, lanes_.size());
+  const auto [entry, added] = owner.threads.try_emplace(plain_id(tid), lanes_.size());
   if (added) {
     // uftrace leaves out the tid of a process's first thread.
     const auto id = id_in(tid.empty() ? pid : tid);
@@ -54,7 +59,7 @@ void ChromeLanes::name_process(std::string_view pid, std::string_view name) {
 }
 
 ChromeLanes::ProcessLanes& ChromeLanes::lanes_of(std::string_view pid) {
-  const auto [entry, added] = by_pid_.try_emplace(pid);
+  const auto [entry, added] = by_pid_.try_emplace(plain_id(pid));
   if (added) {
     entry->second.process = static_cast<std::uint32_t>(processes_.size());
     Process& process = processes_.emplace_back();

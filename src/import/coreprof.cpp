@@ -124,7 +124,7 @@ class Coreprof final : public EventSource {
     if (!whole) {
       builder.warn("cut_file", "the data is shorter than the header's counts promise");
     } else if (!bytes_.peek(1).empty()) {
-      builder.warn("trailing_bytes", "stale bytes follow the last thread; they were ignored");
+      builder.warn("stale_bytes", "stale bytes follow the last thread; they were ignored");
     }
   }
 

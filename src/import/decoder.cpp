@@ -25,6 +25,10 @@ class GzipDecoder final : public Decoder {
   std::string_view name() const override { return "gzip"; }
 
   Step decode(std::string_view input, std::span<char> output) override {
+    // Tapes and block devices pad a file with zeros.
+    if (stream_.total_in == 0 && input.starts_with('\0')) {
+      return {std::min(input.find_first_not_of('\0'), input.size()), 0, true};
+    }
     stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(input.data()));
     stream_.avail_in = static_cast<uInt>(input.size());
     stream_.next_out = reinterpret_cast<Bytef*>(output.data());
@@ -73,8 +77,12 @@ class Utf16Decoder final : public Decoder {
     std::size_t out_left = output.size();
     const bool invalid =
         iconv(converter_, &in, &in_left, &out, &out_left) == SIZE_MAX && errno == EILSEQ;
-    return {input.size() - in_left, output.size() - out_left, in_left == 0,
-            invalid ? "invalid character" : nullptr};
+    constexpr std::string_view kReplacement = "\xef\xbf\xbd";
+    if (invalid && out_left >= kReplacement.size()) {  // A lone surrogate.
+      out_left -= kReplacement.copy(out, out_left);
+      in_left -= sizeof(char16_t);
+    }
+    return {input.size() - in_left, output.size() - out_left, in_left == 0};
   }
 
  private:

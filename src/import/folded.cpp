@@ -39,6 +39,14 @@ std::string_view folded_content(std::string_view line) {
   return line.starts_with('#') || line.starts_with("//") ? "" : trim_blanks(line);
 }
 
+// In prose, a space follows a semicolon.
+bool has_frame_separator(std::string_view text) {
+  for (std::size_t at = 0; (at = text.find(';', at)) != text.npos;) {
+    if (!text.substr(++at).starts_with(' ')) return true;
+  }
+  return false;
+}
+
 // Several words, and not a function's signature.
 bool reads_like_prose(std::string_view text) {
   return text.find(' ') != text.npos && text.find("::") == text.npos &&
@@ -81,14 +89,21 @@ class FoldedReader {
     for (bool first = true; const auto line = lines_.next();) {
       std::string_view stack = folded_content(*line);
       if (stack.empty()) continue;
-      const bool may_be_title = std::exchange(first, false) && stack.find(';') == stack.npos;
+      if (stack[0] == kByteOrderMark[0]) [[unlikely]] {
+        first = first || stack.starts_with(kByteOrderMark);
+        stack = folded_content(without_byte_order_mark(stack));
+        if (stack.empty()) continue;
+      }
+      const bool may_be_title = std::exchange(first, false) && !has_frame_separator(stack);
       auto weight = take_weight(stack);
       if (weight && column != FoldedWeight::only) {
         const auto before = take_weight(stack);
         if (!before || column == FoldedWeight::before) weight = before;
       }
       if (weight) {
-        if (may_be_title && reads_like_prose(stack)) doubtful_title = lines_.number();
+        if (may_be_title && paths_.empty() && weight->digits != 0 && reads_like_prose(stack)) {
+          doubtful_title = lines_.number();
+        }
         add(node_of(stack), *weight);
       } else if (!may_be_title) {
         warn("bad_line", "it does not end in a weight; it was skipped");

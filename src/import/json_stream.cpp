@@ -1,7 +1,10 @@
 #include "import/json_stream.h"
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 
+#include "import/json_landmarks.h"
 #include "import/json_repair.h"
 #include "support/error.h"
 
@@ -25,12 +28,16 @@ class ValueEnd {
         step_in_string(c);
         if (!in_string_ && depth_ == 0) return at + 1;
       } else if (c > ' ') {
-        if (starts_sibling(c)) return at;
-        if (previous_ == 0) outermost_ = c;
+        if (starts_sibling(c) || quotes_are_inverted(c)) return at;
         previous_ = c;
         in_string_ = c == '"';
-        if (c == '{' || c == '[') ++depth_;
-        if ((c == '}' || c == ']') && --depth_ <= 0) return at + 1;
+        if (c == '{' || c == '[') {
+          ++depth_;
+          objects_ = objects_ << 1 | (c == '{' ? 1 : 0);
+        } else if (c == '}' || c == ']') {
+          if (--depth_ <= 0) return at + 1;
+          objects_ >>= 1;
+        }
       }
     }
     return std::nullopt;
@@ -41,19 +48,28 @@ class ValueEnd {
     line_broke_ = c == '\n' || (line_broke_ && (c <= ' ' || c == ','));
     in_string_ = escaped_ || c != '"';
     escaped_ = !escaped_ && c == '\\';
+    if (in_string_ && c > ' ' && c != ',') string_end_ = {string_end_[1], c};
+  }
+
+  // After a stray quote, what lies between two objects passes for a string, with a key behind it.
+  bool quotes_are_inverted(unsigned char c) const {
+    return previous_ == '"' && string_end_[0] == '}' && string_end_[1] == '{' &&
+           std::isalpha(c) != 0;
   }
 
   bool starts_sibling(unsigned char c) const {
     if (depth_ == 0) return previous_ != 0 && (c == ',' || c == '{' || c == '}' || c == ']');
-    return c == '{' && depth_ == 1 && outermost_ == '{' && previous_ != ':';
+    if (c != '{' || previous_ == ':' || previous_ == '[') return false;
+    return previous_ != ',' || (objects_ & 1) != 0;
   }
 
   std::int64_t depth_ = 0;
+  std::uint64_t objects_ = 0;  // A bit for each level that is an object, the innermost lowest.
   bool in_string_ = false;
   bool escaped_ = false;
   bool line_broke_ = false;  // In a string, with nothing of it since. It may have been cut there.
-  unsigned char outermost_ = 0;
   unsigned char previous_ = 0;
+  std::array<unsigned char, 2> string_end_{};  // Without blanks and commas.
 };
 
 constexpr std::string_view kJsonBlanks = " \t\r\n";
@@ -94,12 +110,12 @@ bool JsonStream::take(char expected) {
 
 std::optional<std::string> JsonStream::take_key() {
   take(',');
-  if (take('}') || next() == 0) return std::nullopt;
+  if (take('}')) return std::nullopt;
   const std::uint64_t offset = bytes_.offset();
-  const auto quoted = next() == '"' ? peek_value() : std::nullopt;
-  if (quoted && quoted->size() >= 2) {
-    std::string key(quoted->substr(1, quoted->size() - 2));
-    bytes_.consume(quoted->size());
+  const auto [quoted, ended] = next() == '"' ? peek_value(kLongestValue) : Value{};
+  if (ended && quoted.size() >= 2) {
+    std::string key(quoted.substr(1, quoted.size() - 2));
+    bytes_.consume(quoted.size());
     if (take(':')) return key;
   }
   on_damage(offset, true);
@@ -124,21 +140,47 @@ bool JsonStream::peek_object(const Reader& read) {
 
 void JsonStream::take_object(const Receiver& receiver) {
   next();
-  const std::uint64_t offset = bytes_.offset();
-  const auto text = peek_value();
-  if (text && parse_alone(*text, receiver.read)) {
-    batch_bytes_ = std::clamp(text->size() * kObjectsInBatch, batch_bytes_, kLargestBatch);
-    receiver.accept(offset);
-  } else {
-    on_damage(offset, !text);
+  if (bytes_.peek(kByteOrderMark.size()).starts_with(kByteOrderMark)) {
+    return bytes_.consume(kByteOrderMark.size());
   }
-  bytes_.consume(text ? std::max<std::size_t>(text->size(), 1) : bytes_.peek(1).size());
+  const std::uint64_t offset = bytes_.offset();
+  while (!starts_.empty() && starts_.front() <= offset) starts_.pop_front();
+  // What a damaged value has run over is not run over again, which keeps the time linear.
+  const Value value = peek_value(starts_.empty() ? kLongestValue : starts_.front() - offset);
+  if (!value.ended || !parse_alone(value.text, receiver.read)) {
+    return skip_damage(value, receiver.landmark);
+  }
+  batch_bytes_ = std::clamp(value.text.size() * kObjectsInBatch, batch_bytes_, kLargestBatch);
+  receiver.accept(offset);
+  bytes_.consume(value.text.size());
 }
 
-bool JsonStream::take_objects(const Receiver& receiver) {
+// Goes on at the next likely start of an object, which may lie inside what passed for the value.
+void JsonStream::skip_damage(Value value, std::string_view landmark) {
+  const std::uint64_t offset = bytes_.offset();
+  std::size_t size = std::max<std::size_t>(value.text.size(), 1);
+  const std::string_view text = bytes_.peek(size + kLongestPeeked).substr(0, size + kLongestPeeked);
+  if (starts_.empty() && !landmark.empty() && offset + size + kLongestPeeked / 2 > searched_end_) {
+    for (const std::size_t start : objects_with_key(text, landmark)) {
+      if (start > 0) starts_.push_back(offset + start);
+    }
+    searched_end_ = offset + size + kLongestPeeked;
+  }
+  if (!starts_.empty()) {
+    const std::size_t following = text.find_first_not_of(", \t\r\n", size);
+    const bool object_follows = value.ended && following != text.npos && text[following] == '{';
+    if (!object_follows || starts_.front() < offset + size) size = starts_.front() - offset;
+  } else if (!value.ended && size >= kLongestValue) {
+    throw Error("{}: offset {}: a JSON value is over 64 MiB long", bytes_.name(), offset);
+  }
+  on_damage(offset, !value.ended && starts_.empty());
+  bytes_.consume(std::min(size, bytes_.peek(size).size()));
+}
+
+void JsonStream::take_objects(const Receiver& receiver) {
   std::uint64_t batch_end = 0;
   for (char c = 0; (c = next()) != 0;) {
-    if (take(']')) return true;
+    if (take(']')) return;
     if (take(',')) continue;
     if (c == '{' && bytes_.offset() >= batch_end) {
       const std::uint64_t start = bytes_.offset();
@@ -149,7 +191,6 @@ bool JsonStream::take_objects(const Receiver& receiver) {
       take_object(receiver);
     }
   }
-  return false;
 }
 
 // Parses many objects in one call, as an array that is cut at a likely end of one. Stops before the
@@ -190,16 +231,16 @@ bool JsonStream::parse_alone(std::string_view text, const Reader& read) {
   return parse(text) || parse(repair_json_strings(text));
 }
 
-// Nothing if the file ends inside it.
-std::optional<std::string_view> JsonStream::peek_value() {
+JsonStream::Value JsonStream::peek_value(std::size_t longest) {
   ValueEnd end;
-  for (std::size_t scanned = 0; scanned <= kLongestValue;) {
-    const std::string_view text = bytes_.peek(scanned + 1);
-    if (text.size() == scanned) return std::nullopt;
-    if (const auto rest = end.find(text.substr(scanned))) return text.substr(0, scanned + *rest);
+  for (std::size_t scanned = 0;;) {
+    const std::string_view text = bytes_.peek(scanned + 1).substr(0, longest);
+    if (text.size() == scanned) return {text, false};
+    if (const auto rest = end.find(text.substr(scanned))) {
+      return {text.substr(0, scanned + *rest), true};
+    }
     scanned = text.size();
   }
-  throw Error("{}: offset {}: a JSON value is over 64 MiB long", bytes_.name(), bytes_.offset());
 }
 
 simdjson::simdjson_result<simdjson::ondemand::document> JsonStream::iterate() {

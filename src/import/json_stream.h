@@ -5,6 +5,7 @@
 #include <simdjson.h>
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <optional>
 #include <string>
@@ -25,6 +26,7 @@ class JsonStream {
   struct Receiver {
     Reader read;
     std::function<void(std::uint64_t offset)> accept;
+    std::string_view landmark = {};  // A quoted key that each has, to find the next after damage.
   };
 
   explicit JsonStream(ByteStream& bytes) : bytes_(bytes) {}
@@ -39,23 +41,31 @@ class JsonStream {
   // Reads the next value and leaves it in place, if it is an object of modest size.
   bool peek_object(const Reader& read);
   void take_object(const Receiver& receiver);
-  // After "[": every object up to "]", with or without commas. Returns false if the file ended
-  // first.
-  bool take_objects(const Receiver& receiver);
+  // After "[": every object up to "]", with or without commas.
+  void take_objects(const Receiver& receiver);
 
   // Told of each value that could not be read.
   std::function<void(std::uint64_t offset, bool cut)> on_damage;
 
  private:
+  struct Value {
+    std::string_view text;
+    bool ended = false;  // If not, the file or the allowed length ended first.
+  };
+
+  void skip_damage(Value value, std::string_view landmark);
   std::size_t take_batch(const Receiver& receiver);
   bool parse_alone(std::string_view text, const Reader& read);
-  std::optional<std::string_view> peek_value();
+  Value peek_value(std::size_t longest);
   simdjson::simdjson_result<simdjson::ondemand::document> iterate();
 
   ByteStream& bytes_;
   simdjson::ondemand::parser parser_;
   std::size_t batch_bytes_ = batch_size(32 << 10);  // Grows to hold several of the objects.
   std::string text_;                                // What the parser is working on.
+  // Where objects seem to start in the text that follows damage, and how far that was searched.
+  std::deque<std::uint64_t> starts_;
+  std::uint64_t searched_end_ = 0;
 };
 
 }  // namespace stint

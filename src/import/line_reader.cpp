@@ -37,7 +37,9 @@ bool LineReader::refill() {
   bytes_.consume(lines_.size());
   // Where decoding broke off, the last number may have lost digits.
   if (!lines_.ends_with('\n') && !bytes_.damage().empty()) lines_ = {};
-  return !lines_.empty();
+  if (lines_.empty()) return false;
+  ends_in_digit_ = lines_.back() >= '0' && lines_.back() <= '9';
+  return true;
 }
 
 std::string_view peek_lines(ByteStream& bytes) {

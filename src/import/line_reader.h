@@ -17,6 +17,10 @@ inline std::string_view trim_blanks(std::string_view text) {
   return text;
 }
 
+inline std::string_view without_byte_order_mark(std::string_view line) {
+  return line.substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
 // Splits the first line off a text.
 inline std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
@@ -37,6 +41,9 @@ class LineReader {
 
   bool must_refill() const { return lines_.empty(); }
 
+  // Whether the latest line ends the file with a digit, so that its number may have lost others.
+  bool ends_in_digit() const { return ends_in_digit_; }
+
   // Of the latest line, from 1.
   std::uint64_t number() const { return number_; }
 
@@ -46,6 +53,7 @@ class LineReader {
   ByteStream& bytes_;
   std::string_view lines_;  // Whole lines, already consumed from the stream.
   std::uint64_t number_ = 0;
+  bool ends_in_digit_ = false;
 };
 
 // The start of a text, long enough to hold its first lines whole, for telling its format.

@@ -131,7 +131,7 @@ def test_coreprof_repairs(stint):
     result = report(stint, coreprof(TASKS) + b"stale")
     expected = {"MAIN": (1, 60, 20), "TASKEXECUTE": (1, 40, 10), "RUNMALLOC": (1, 30, 30)}
     assert figures(result) == expected
-    assert damage(result) == {"exit_without_entry": 1, "missing_exit": 1, "trailing_bytes": 1}
+    assert damage(result) == {"exit_without_entry": 1, "missing_exit": 1, "stale_bytes": 1}
 
 
 def test_cut_coreprof_keeps_its_whole_events(stint):
@@ -415,3 +415,25 @@ def test_replay_lists_each_thread_in_order(stint):
         "10000  end   main (5000 ns)",
     ]
     assert "read on thread 2 never returns" in result.stderr
+
+
+def test_chrome_ids_tell_what_belongs_together(stint):
+    trace = chrome(
+        event("b", "request", 0, id2={"global": "0x5"}),
+        event("e", "request", 10, id2={"global": "0x5"}, pid=2),
+        event("B", "a", 0, tid=7),
+        event("E", "a", 4, tid=7.0, pid=1.0),
+        event("C", "queue", 1, id=1, args={"value": 1}),
+        event("C", "queue", 1, id=2, args={"value": 9}),
+    )
+    result = report(stint, trace)
+    assert (figures(result, per=1000), damage(result)) == (
+        {"request": (1, 10, 10), "a": (1, 4, 4)},
+        {},
+    )
+    assert {row["name"]: row["max"] for row in result["counters"]} == {"queue[1]": 1, "queue[2]": 9}
+
+
+def test_chrome_negative_duration_is_called_that(stint):
+    [warning] = report(stint, chrome(event("X", "a", 0, -5)))["warnings"]
+    assert "negative" in warning["message"]
