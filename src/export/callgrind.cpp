@@ -60,6 +60,21 @@ std::vector<CallgrindFunction> callgrind_functions(const Stacks& stacks) {
   return functions;
 }
 
+// Readers take functions of one file and name for one, so namesakes are numbered as in reports.
+std::vector<std::string> distinct_names(const Stacks& stacks,
+                                        const std::vector<CallgrindFunction>& functions) {
+  absl::flat_hash_map<std::pair<std::string_view, std::string_view>, int> counts;
+  std::vector<std::string> names(stacks.functions.size());
+  for (std::size_t id = 0; id < names.size(); ++id) {
+    if (!functions[id].used) continue;
+    const Function& function = stacks.functions[id];
+    const int count = ++counts[{function.file, function.name}];
+    names[id] = count == 1 ? function.name : fmt::format("{} #{}", function.name, count);
+  }
+  names.emplace_back("(all)");
+  return names;
+}
+
 // Spells a name once, and gives only its number afterwards.
 class CompressedNames {
  public:
@@ -102,20 +117,21 @@ void write_callgrind(const Profile& profile, const Stacks& stacks, OutputFile& o
   CompressedNames files;
   CompressedNames names;
   std::vector<CalleeNumbers> callees(stacks.functions.size());
-  const Function all{"(all)", "", ""};
+  const std::vector<std::string> spelt = distinct_names(stacks, functions);
+  const Function all;
   for (std::size_t id = 0; id < functions.size(); ++id) {
     if (!functions[id].used) continue;
     const Function& caller = id < stacks.functions.size() ? stacks.functions[id] : all;
     modules.write("\nob", caller.module, out);
     files.write("fl", caller.file, out);
-    names.write("fn", caller.name, out);
+    names.write("fn", spelt[id], out);
     out.print("{} {}\n", caller.line, functions[id].self);
     for (const CallgrindCall& call : functions[id].calls) {
       CalleeNumbers& callee = callees[call.callee];
       if (callee.module == 0) {
         const Function& named = stacks.functions[call.callee];
         callee = {modules.write("cob", named.module, out), files.write("cfi", named.file, out),
-                  names.write("cfn", named.name, out), named.line};
+                  names.write("cfn", spelt[call.callee], out), named.line};
       } else {
         out.print("cob=({})\ncfi=({})\ncfn=({})\n", callee.module, callee.file, callee.name);
       }

@@ -97,7 +97,8 @@ Stacks time_stacks(const Profile& profile) {
     }
     // These calls have no known path. As roots, they keep each function's count exact.
     for (const FunctionCalls& calls : thread.functions) {
-      if (calls.untimed > 0) add(kNoParent, calls.function, calls.untimed, 0, 0);
+      if (calls.untimed == 0 || !profile.functions[calls.function].counted) continue;
+      add(kNoParent, calls.function, calls.untimed, 0, 0);
     }
   }
   for (std::size_t measure = 0; measure < stacks.measures.size(); ++measure) {

@@ -58,14 +58,35 @@ RC_GTEST_PROP(RoundTrip, ChromeJsonKeepsEveryEvent, (std::uint32_t seed)) {
 }
 
 RC_GTEST_PROP(RoundTrip, FoldedStacksKeepEveryWeight, (std::uint32_t seed)) {
-  const Profile profile = RandomEvents::trace(seed).summarize();
+  Profile profile = RandomEvents::trace(seed).summarize();
+  const std::vector<std::vector<std::string>> misleading = {
+      {},
+      {"Phase 1", "Step 2", "a 0.5", "b 1e3", "c 7"},
+      {"[]", "[] 1", "[{\"ph\":", "[{}]", "[T]"},
+      {"{\"a\":1}", "{\"a\": 1,", "{\"", "{}", "}"}};
+  const auto& names = misleading[seed % misleading.size()];
+  for (std::size_t id = 0; id < names.size(); ++id) profile.functions.at(id).name = names[id];
   RC_PRE(!weights_of(profile).empty());
   ByteStream bytes =
       exported([&](OutputFile& out) { write_folded(profile, time_stacks(profile), out); });
+  RC_ASSERT(!is_chrome_json(bytes));
   RC_ASSERT(is_folded(bytes));
-  const Profile imported = read_folded(bytes, FoldedWeight::only);
+  const Profile imported = read_folded(bytes, FoldedWeight::detect);
   RC_ASSERT(imported.warnings.empty());
   RC_ASSERT(weights_of(imported) == weights_of(profile));
+}
+
+TEST(Callgrind, NamesakesInOneFileStayApart) {
+  Profile profile;
+  profile.functions = {{"init", "", ""}, {"init", "", ""}, {"init", "", "other.c"}};
+  profile.threads.emplace_back().nodes = {{.function = 0, .calls = 1, .self = 5},
+                                          {.parent = 0, .function = 1, .calls = 1, .self = 7},
+                                          {.parent = 1, .function = 2, .calls = 1, .self = 1}};
+  ByteStream bytes =
+      exported([&](OutputFile& out) { write_callgrind(profile, time_stacks(profile), out); });
+  const std::string_view text = bytes.peek(SIZE_MAX);
+  EXPECT_NE(text.find("cfn=(2) init #2\n"), text.npos);
+  EXPECT_EQ(text.find("#3"), text.npos);
 }
 
 }  // namespace
