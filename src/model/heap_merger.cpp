@@ -56,8 +56,12 @@ std::vector<StackId> HeapMerger::add_stacks(const Heap& heap) {
 }
 
 void HeapMerger::add_sites(const Heap& heap, const std::vector<StackId>& stacks) {
-  const bool highest = sum_.history.points.empty() || heap.total.peak_bytes > sum_.total.peak_bytes;
+  PeakRank rank;
+  for (const HeapProcess& process : heap.processes) rank = std::max(rank, peak_rank(process));
+  const bool highest = sum_.history.points.empty() || std::tie(heap.total.peak_bytes, rank) >
+                                                          std::tie(sum_.total.peak_bytes, highest_);
   if (highest) {
+    highest_ = rank;
     sum_.history = heap.history;
     sum_.total.peak_bytes = 0;
     for (const std::size_t site : std::exchange(holders_, {}))

@@ -12,6 +12,12 @@
 
 namespace stint {
 
+// The highest is the process whose peak is shown. Ties do not depend on any order.
+using PeakRank = std::tuple<std::uint64_t, std::int64_t, std::uint64_t>;
+inline PeakRank peak_rank(const HeapProcess& process) {
+  return {process.amounts.peak_bytes, ~process.id, process.peak_resident_bytes};
+}
+
 // Adds heaps together: those of a run's processes, of repeats, or of merged files. Associative.
 // Stacks match when their frames do. Events are not kept.
 class HeapMerger {
@@ -29,6 +35,7 @@ class HeapMerger {
   void add_findings(const Heap& heap, const std::vector<StackId>& stacks);
 
   Heap sum_;
+  PeakRank highest_;
   absl::flat_hash_map<FrameKey, std::uint32_t> frames_;
   StackTree stacks_;
   std::vector<std::uint32_t> site_by_stack_;  // Shifted by one, to make room for kNoStack.

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "model/heap_merger.h"
 #include "support/text.h"
 
 namespace stint {
@@ -16,7 +17,7 @@ void write_heap_totals(const HeapView& view, const Terminal& terminal, OutputFil
     sum.usable_bytes += process.usable_bytes;
     sum.threads += process.threads;
     sum.cross_thread_frees += process.cross_thread_frees;
-    if (process.amounts.peak_bytes > highest.amounts.peak_bytes) highest = process;
+    if (peak_rank(process) > peak_rank(highest)) highest = process;
     if (!process.allocator.empty()) allocators.insert(file_name(process.allocator));
   }
   const auto beside = [](std::uint64_t amount, const std::string& text, std::string_view what) {

@@ -103,5 +103,19 @@ TEST(HeapMerger, SumsAmountsAndKeepsTheHighestPeak) {
   EXPECT_EQ(sum.sites[0].amounts, (HeapAmounts{2, 50, 0, 0, 2, 50}));
 }
 
+TEST(HeapMerger, EqualPeaksDoNotDependOnTheOrder) {
+  Heap one = heap_after({heap_call(HeapFunction::malloc, 16, 8)});
+  Heap two =
+      heap_after({heap_call(HeapFunction::malloc, 16, 4), heap_call(HeapFunction::malloc, 32, 4)});
+  one.processes.front().id = 1;
+  two.processes.front().id = 2;
+  for (const auto& [first, second] : {std::pair(&one, &two), std::pair(&two, &one)}) {
+    HeapMerger merger;
+    merger.add(*first);
+    merger.add(*second);
+    EXPECT_EQ(std::move(merger).finish().history, one.history);
+  }
+}
+
 }  // namespace
 }  // namespace stint
