@@ -8,6 +8,7 @@
 #include "record/control/channel.h"
 #include "record/output_names.h"
 #include "support/error.h"
+#include "support/links.h"
 #include "support/progress.h"
 #include "support/text.h"
 

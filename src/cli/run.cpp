@@ -14,6 +14,7 @@
 #include "record/output_names.h"
 #include "report/profile/text.h"
 #include "support/error.h"
+#include "support/links.h"
 #include "support/text.h"
 
 namespace stint::cli {

@@ -1,6 +1,5 @@
 #include "record/output_names.h"
 
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 #include <fcntl.h>
@@ -13,6 +12,7 @@
 #include "record/process.h"
 #include "support/descriptor.h"
 #include "support/error.h"
+#include "support/links.h"
 #include "support/output_file.h"
 #include "support/text.h"
 
@@ -33,25 +33,10 @@ std::string stem_for(const std::string& program) {
   return stem;
 }
 
-std::filesystem::path own_descriptors() { return std::filesystem::canonical("/proc/self/fd"); }
-
 bool claim(const std::string& name) {
   if (Descriptor(open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) return true;
   if (errno != EEXIST) throw errno_error(name, "write");
   return false;
-}
-
-// Where a chain of links ends, though nothing be there yet, or its first link to a descriptor.
-std::filesystem::path end_of_links(std::filesystem::path path) {
-  constexpr int kMostLinks = 40;
-  std::error_code absent;
-  for (int links = 0; links < kMostLinks; ++links) {
-    const auto folder = weakly_canonical(absolute(path, absent).parent_path(), absent);
-    path = folder / path.filename();
-    if (folder == own_descriptors() || !is_symlink(path, absent)) break;
-    path = folder / read_symlink(path, absent);
-  }
-  return path;
 }
 
 }  // namespace
@@ -88,22 +73,6 @@ std::string claim_snapshot_name(const std::string& output, const std::string& pr
     std::string name = fmt::format("{}.snapshot-{}.stint", stem, ++number);
     if (claim(name)) return name;
   }
-}
-
-std::optional<int> descriptor_named(const std::string& path) {
-  if (path == "-") return STDOUT_FILENO;
-  const std::filesystem::path end = end_of_links(path);
-  int descriptor = 0;
-  const bool is_one = end.parent_path() == own_descriptors() &&
-                      absl::SimpleAtoi(end.filename().string(), &descriptor);
-  return is_one ? std::optional(descriptor) : std::nullopt;
-}
-
-bool would_replace(const std::string& output, const std::string& other) {
-  std::error_code absent;
-  if (output.empty() || other.empty() || std::filesystem::is_other(output, absent)) return false;
-  return std::filesystem::equivalent(output, other, absent) ||
-         end_of_links(output) == end_of_links(other);
 }
 
 void check_destination(const std::string& pattern, const std::string& program) {

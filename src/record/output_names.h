@@ -1,7 +1,6 @@
 // Where a run's files go.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,12 +23,6 @@ std::string claim_new_name(const std::string& program);
 // last one that was given.
 std::string claim_snapshot_name(const std::string& output, const std::string& program,
                                 unsigned& number);
-
-// Which of this process's descriptors the path stands for, as "-", /dev/stdout and /dev/fd/3 do.
-std::optional<int> descriptor_named(const std::string& path);
-
-// Whether both lead to one ordinary file, which need not exist yet.
-bool would_replace(const std::string& output, const std::string& other);
 
 // Throws now if the collector could not write the file later, or if it is the program. An empty
 // pattern means the current folder.

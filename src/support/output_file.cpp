@@ -11,6 +11,7 @@
 #include <filesystem>
 
 #include "support/error.h"
+#include "support/links.h"
 #include "support/progress.h"
 
 namespace stint {
@@ -49,16 +50,20 @@ void remove_if_interrupted(const std::string& path) {
 }  // namespace
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  const std::optional<int> descriptor = descriptor_named(path_);
   struct stat existing {};
   const bool exists = stat(path_.c_str(), &existing) == 0;
   if (path_.empty() || path_ == "-") {
     path_ = "standard output";
     file_ = Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+  } else if (descriptor) {
+    file_ = Descriptor(fcntl(*descriptor, F_DUPFD_CLOEXEC, 0));
   } else if (exists && !S_ISREG(existing.st_mode)) {
     file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
-  } else if (!exists || access(path_.c_str(), W_OK) == 0) {
+  } else if (exists ? access(path_.c_str(), W_OK) == 0 : errno == ENOENT) {
     // Renaming over a symbolic link would replace the link and leave its target stale.
-    if (exists && std::filesystem::is_symlink(path_)) path_ = std::filesystem::canonical(path_);
+    if (std::error_code absent; std::filesystem::is_symlink(path_, absent))
+      path_ = end_of_links(path_);
     temporary_ = std::filesystem::path(path_).replace_filename(".stint-XXXXXX");
     file_ = Descriptor(mkostemp(temporary_.data(), O_CLOEXEC));
     remove_if_interrupted(temporary_);
