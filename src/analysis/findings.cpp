@@ -84,7 +84,8 @@ Findings find_findings(const Profile& profile, Threads threads, std::span<const 
     return waiting >= kLargeShare * whole ? row.blocked() : 0;
   };
   const auto many_calls = [&](const FlatRow& row) {
-    return row.calls() >= kManyCalls * profile.runs ? row.calls() : 0;
+    const bool counted = profile.functions[row.function].counted;
+    return counted && row.calls() >= kManyCalls * profile.runs ? row.calls() : 0;
   };
   return {.hottest = hottest_rows(flat, whole),
           .heavy_branch = heavy_branch_row(flat, whole),

@@ -1,7 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|huge_pages)\\.cpp$")
-add_library(stint_cli STATIC commands.h ${sources})
-set_target_properties(stint_cli PROPERTIES LINKER_LANGUAGE CXX)
+add_library(stint_cli STATIC ${sources})
 target_compile_definitions(stint_cli PUBLIC STINT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(stint_cli PUBLIC
   CLI11::CLI11

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <memory>
 
+#include "analysis/pattern.h"
+#include "cli/choice.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output_options.h"
@@ -41,10 +43,27 @@ std::optional<Gate> requested_gate(const DiffRequest& request) {
     throw Error("--fail-above '{}': give a percentage of 0 or more", printable(percent));
   }
   for (const std::string& name : request.measures) {
-    gate.measures.push_back(
-        static_cast<Measure>(std::ranges::find(kMeasureNames, name) - kMeasureNames.begin()));
+    gate.measures.push_back(named_choice<Measure>(kMeasureNames, name));
+    if (gate.measures.back() > Measure::calls) refuse_window_on_heap(request.input);
   }
   return gate;
+}
+
+// A gate must not pass for want of what it watches.
+Profile load_side(const std::string& file, const InputOptions& options,
+                  const std::optional<Gate>& gate) {
+  Input input(file, options, Input::Events::unwanted);
+  if (gate) input.require_whole();
+  if (gate && std::ranges::count(gate->measures, Measure::calls) > 0) {
+    for (const std::string& name : input.uncounted()) {
+      if (!gate->functions.empty() && !matches_name(gate->functions, name)) continue;
+      throw Error(
+          "{}: a window has no count of calls for {}, which was demoted; leave out --from and "
+          "--to, or record with --time-all",
+          printable(file), printable(name));
+    }
+  }
+  return std::move(input.profile());
 }
 
 void write_diff(const DiffReport& report, const std::string& format, OutputFile& out) {
@@ -64,9 +83,8 @@ int run_diff(const DiffRequest& request) {
   check_not_input(request.output.path, request.old_file);
   check_not_input(request.output.path, request.new_file);
   OutputFile out(request.output.path);
-  const auto load = gate ? load_whole_profile : load_profile;
-  const Profile before = load(request.old_file, request.input);
-  const Profile after = load(request.new_file, request.input);
+  const Profile before = load_side(request.old_file, request.input, gate);
+  const Profile after = load_side(request.new_file, request.input, gate);
 
   Diff diff;
   DiffReport report{diff, request.old_file, request.new_file,

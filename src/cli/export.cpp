@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,14 +44,24 @@ struct ExportRequest {
   std::string measure;
 };
 
-Stacks requested_stacks(const Profile& profile, const ExportRequest& request) {
+// Those of all formats, or of those that hold stacks.
+std::vector<std::string> export_format_names(bool stacks_only = false) {
+  std::vector<std::string> names;
+  for (const ExportFormat& format : kExportFormats) {
+    if (!stacks_only || format.write_stacks != nullptr) names.emplace_back(format.name);
+  }
+  return names;
+}
+
+Stacks requested_stacks(Input& input, const ExportRequest& request) {
+  const Profile& profile = input.profile();
   const bool has_times = std::ranges::any_of(
       profile.threads, [](const Thread& thread) { return !thread.nodes.empty(); });
   const bool heap = request.heap || std::ranges::count(kHeapMeasures, request.measure) > 0 ||
                     (profile.heap && !has_times);
-  if (heap && !profile.heap) {
-    throw Error("{}: it holds no heap data; record with: stint run --heap -- COMMAND",
-                printable(request.file));
+  if (heap) {
+    refuse_window_on_heap(request.input);
+    input.require_heap();
   }
   Stacks stacks = heap ? heap_stacks(*profile.heap, profile.runs) : time_stacks(profile);
   if (request.measure.empty()) return stacks;
@@ -66,11 +77,12 @@ Stacks requested_stacks(const Profile& profile, const ExportRequest& request) {
 int run_export(const ExportRequest& request) {
   const auto* format = std::ranges::find(kExportFormats, request.format, &ExportFormat::name);
   if (format == kExportFormats.end()) {
-    throw Error("choose a --format: perfetto, chrome, pprof, callgrind, folded or speedscope");
+    throw Error("choose a --format: {}", fmt::join(export_format_names(), ", "));
   }
   const bool wants_stacks = request.heap || !request.measure.empty();
   if (wants_stacks && format->write_stacks == nullptr) {
-    throw Error("--heap and --measure need --format pprof, callgrind, folded or speedscope");
+    throw Error("--heap and --measure need a --format with stacks: {}",
+                fmt::join(export_format_names(true), ", "));
   }
   check_not_input(request.output, request.file);
   OutputFile out(request.output);
@@ -85,7 +97,7 @@ int run_export(const ExportRequest& request) {
   if (input.has_events() || format->write_stacks == nullptr) {
     format->write_events(profile, input.trace(), out);
   } else {
-    format->write_stacks(profile, requested_stacks(profile, request), out);
+    format->write_stacks(profile, requested_stacks(input, request), out);
   }
   out.commit();
   if (format->write_stacks == nullptr && profile.unit == Unit::ticks) {
@@ -100,14 +112,11 @@ int run_export(const ExportRequest& request) {
 
 Command export_command() {
   const auto request = std::make_shared<ExportRequest>();
-  std::vector<std::string> formats;
-  formats.reserve(kExportFormats.size());
-  for (const ExportFormat& format : kExportFormats) formats.emplace_back(format.name);
   std::vector<std::string> measures = {"time", "waiting", "calls"};
   measures.insert(measures.end(), kHeapMeasures.begin(), kHeapMeasures.end());
   std::vector<Option> options = {
       {"FILE", &request->file, "A recording, or another tool's trace"},
-      {"--format", &request->format, "What to write", "FORMAT", formats},
+      {"--format", &request->format, "What to write", "FORMAT", export_format_names()},
       {"-o,--output", &request->output, "Write here instead of to standard output", "OUT"},
       {"--heap", &request->heap, "Export the heap's stacks, weighed by allocated bytes"},
       {"--measure", &request->measure, "Weigh stacks by this figure", "FIGURE", measures},

@@ -1,8 +1,7 @@
-#include <algorithm>
 #include <memory>
-#include <optional>
 
 #include "analysis/heap/checks.h"
+#include "cli/choice.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output_options.h"
@@ -12,6 +11,7 @@
 #include "report/heap/event_list.h"
 #include "report/heap/text.h"
 #include "support/error.h"
+#include "support/links.h"
 #include "support/text.h"
 
 namespace stint::cli {
@@ -29,12 +29,14 @@ struct HeapRequest {
 };
 
 HeapPart requested_heap_part(const HeapTextOptions& wanted) {
-  const std::array asked = {false,          wanted.calls, wanted.sizes,
-                            wanted.latency, wanted.chart, wanted.findings};
-  if (std::ranges::count(asked, true) > 1)
-    throw Error("CSV holds one table: choose --calls, --sizes, --latency, --chart or the checks");
-  const auto* const part = std::ranges::find(asked, true);
-  return part == asked.end() ? HeapPart::sites : static_cast<HeapPart>(part - asked.begin());
+  return flagged_choice(
+      HeapPart::sites,
+      {{wanted.calls, HeapPart::calls},
+       {wanted.sizes, HeapPart::sizes},
+       {wanted.latency, HeapPart::latency},
+       {wanted.chart, HeapPart::history},
+       {wanted.findings, HeapPart::findings}},
+      "CSV holds one table: choose --calls, --sizes, --latency, --chart or the checks");
 }
 
 std::vector<std::string> read_suppressions(const std::string& path) {
@@ -44,35 +46,22 @@ std::vector<std::string> read_suppressions(const std::string& path) {
 }
 
 void complete_heap_request(HeapRequest& request) {
-  const std::string& asked = request.output.asked_format;
-  if (request.events && (!(asked.empty() || asked == "text") || request.checks.any()))
+  if (request.events && (request.output.format() != "text" || request.checks.any()))
     throw Error("--events writes its own text format, and nothing else");
   if (request.checks.offset != 0 && request.checks.alignment == 0)
     throw Error("--offset needs --alignment");
   request.checks.overlap |= request.checks.header != 0;
   request.text.findings |= request.checks.any();
   if (request.text.limit == 0) request.text.limit = std::numeric_limits<std::uint32_t>::max();
-  if (!request.svg.empty() && request.svg == request.output.path)
+  const auto file_of = [](const std::string& path) {
+    return path.empty() || path == "-" ? "/dev/stdout" : path;
+  };
+  if (!request.svg.empty() && (request.svg == request.output.path ||
+                               would_replace(file_of(request.svg), file_of(request.output.path))))
     throw Error("{}: the chart and the report need a file each", printable(request.svg));
   for (const std::string& input : {request.file, request.suppressions}) {
     check_not_input(request.output.path, input);
     check_not_input(request.svg, input);
-  }
-}
-
-void require_heap(const Profile& profile, const std::string& file, bool needs_events) {
-  if (!profile.heap) {
-    const auto cause = std::ranges::find_if(profile.warnings, [](const Warning& warning) {
-      return warning.kind == "heap_not_recorded" || warning.kind.ends_with("_file") ||
-             warning.kind.starts_with("damaged");
-    });
-    throw Error("{}: it holds no heap data{}", printable(file),
-                cause != profile.warnings.end() ? ": " + printable(cause->message)
-                                                : "; record with: stint run --heap -- COMMAND");
-  }
-  if (needs_events && !profile.heap->events) {
-    throw Error("{}: it holds no heap events; record with: stint run --heap --timeline -- COMMAND",
-                printable(file));
   }
 }
 
@@ -84,7 +73,11 @@ int run_heap(HeapRequest request) {
   Input input(request.file, request.input,
               needs_events ? Input::Events::wanted : Input::Events::unwanted);
   Profile& profile = input.profile();
-  require_heap(profile, request.file, needs_events);
+  input.require_heap();
+  if (needs_events && !profile.heap->events) {
+    throw Error("{}: it holds no heap events; record with: stint run --heap --timeline -- COMMAND",
+                printable(request.file));
+  }
   if (request.checks.any()) check_addresses(*profile.heap, request.checks, profile.warnings);
 
   const HeapView view(profile, suppressions);

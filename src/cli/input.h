@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "model/damage.h"
 #include "model/profile.h"
 
 namespace stint {
@@ -43,20 +44,29 @@ class Input {
   bool has_events() const { return trace_ != nullptr; }
   // The events inside the window. If there are none, throws an Error that says how to record them.
   Trace& trace();
+  // The demoted functions, whose calls a window cannot count. Empty without a window.
+  const std::vector<std::string>& uncounted() const { return uncounted_; }
+
+  // For sums and verdicts, which a missing part would make wrong. Throws if the file is damaged.
+  void require_whole() const;
+  // If there is no heap, throws an Error that says why.
+  void require_heap() const;
 
  private:
   std::unique_ptr<ByteStream> bytes_;
   std::unique_ptr<Trace> trace_;
   std::string name_;
+  Provenance provenance_ = Provenance::recorded;
   Profile profile_;
+  std::vector<std::string> uncounted_;
 };
 
 inline Profile load_profile(const std::string& path, const InputOptions& options) {
   return std::move(Input(path, options, Input::Events::unwanted).profile());
 }
 
-// For sums and verdicts, which a missing part would make wrong. Throws if the file is damaged.
-Profile load_whole_profile(const std::string& path, const InputOptions& options);
+// For requests of heap figures. Throws if the options have a window.
+void refuse_window_on_heap(const InputOptions& options);
 
 // For commands whose output has no place for them.
 void print_warnings(const std::vector<Warning>& warnings);

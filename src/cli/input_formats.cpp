@@ -19,10 +19,7 @@ namespace stint::cli {
 namespace {
 
 Opened open_recording(const Opening& input) {
-  input.bytes.read_once();
-  const bool can_map = input.bytes.is_plain_file() && input.path != "-";
-  const auto mapped = can_map ? std::make_shared<MappedFile>(input.path) : nullptr;
-  const std::string_view bytes = can_map ? mapped->bytes() : input.bytes.peek(SIZE_MAX);
+  const auto [bytes, mapped] = whole_content(input.path, input.bytes);
   auto [profile, timeline] = open_profile_file(bytes, mapped, input.bytes.name(), input.timeline);
   if (profile.heap && input.wants_events) {
     profile.heap->events = open_heap_events(*profile.heap, bytes, input.bytes.name(), mapped);
@@ -82,6 +79,13 @@ constexpr auto kInputFormats = std::to_array<InputFormat>({
 });
 
 }  // namespace
+
+WholeContent whole_content(const std::string& path, ByteStream& stream) {
+  stream.read_once();
+  if (!stream.is_plain_file() || path == "-") return {stream.peek(SIZE_MAX)};
+  const auto mapping = std::make_shared<const MappedFile>(path);
+  return {mapping->bytes(), mapping};
+}
 
 std::span<const InputFormat> input_formats() { return kInputFormats; }
 

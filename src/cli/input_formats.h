@@ -36,6 +36,13 @@ struct InputFormat {
   Opened (*open)(const Opening&);
 };
 
+// All of a .stint file. It lasts as long as `mapping`, or without one as long as the stream.
+struct WholeContent {
+  std::string_view bytes;
+  std::shared_ptr<const MappedFile> mapping = {};
+};
+WholeContent whole_content(const std::string& path, ByteStream& stream);
+
 std::span<const InputFormat> input_formats();
 // The one that the options name, or else the first that recognises the content. Throws if none
 // does.

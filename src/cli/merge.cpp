@@ -23,8 +23,9 @@ int run_merge(const MergeRequest& request) {
   OutputFile out(request.output);
   Merger merger;
   for (const std::string& file : request.files) {
-    Profile profile = load_whole_profile(file, request.input);
-    in_context(printable(file), [&] { merger.add(std::move(profile)); });
+    Input input(file, request.input, Input::Events::unwanted);
+    input.require_whole();
+    in_context(printable(file), [&] { merger.add(std::move(input.profile())); });
   }
   write_profile(std::move(merger).finish(), out);
   out.commit();

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "analysis/filter.h"
+#include "cli/choice.h"
 #include "cli/commands.h"
 #include "cli/exclusion_options.h"
 #include "cli/input.h"
@@ -25,11 +26,6 @@ const std::vector<std::string> kGroupingNames = {"all", "process", "thread"};
 const std::vector<std::string> kRecursionNames = {"collapse", "levels"};
 const std::vector<std::string> kOrderNames = {"usual", "self",     "total", "running", "waiting",
                                               "calls", "per-call", "name",  "first"};
-
-template <typename Enumeration>
-Enumeration named_choice(const std::vector<std::string>& names, const std::string& name) {
-  return static_cast<Enumeration>(std::ranges::find(names, name) - names.begin());
-}
 
 struct ReportRequest {
   std::string file;
@@ -53,15 +49,15 @@ struct ReportRequest {
 };
 
 View requested_view(const ReportRequest& request) {
-  const std::array asked = {false, request.tree, !request.callers.empty(), request.edges,
-                            request.lines};
-  if (std::ranges::count(asked, true) + int{request.slowest} +
-          int{!request.options.spread.empty()} >
-      1) {
-    throw Error("choose one of --tree, --callers, --edges, --lines, --slowest and --spread");
-  }
-  const auto* const view = std::ranges::find(asked, true);
-  return view == asked.end() ? View::flat : static_cast<View>(view - asked.begin());
+  return flagged_choice(
+      View::flat,
+      {{request.tree, View::tree},
+       {!request.callers.empty(), View::callers},
+       {request.edges, View::edges},
+       {request.lines, View::lines},
+       {request.slowest, View::flat},
+       {!request.options.spread.empty(), View::flat}},
+      "choose one of --tree, --callers, --edges, --lines, --slowest and --spread");
 }
 
 std::size_t requested_limit(const ReportRequest& request, View view) {
@@ -85,6 +81,11 @@ void check_combination(const ReportRequest& request, const ReportOptions& option
   }
   if (request.slowest && arranges) {
     throw Error("--slowest lists calls by duration, and takes no option that sorts or splits them");
+  }
+  if (request.slowest &&
+      (options.waiting || options.latency || options.in_ticks || !options.share_of.empty())) {
+    throw Error(
+        "--slowest has its own columns, and takes no --waiting, --latency, --ticks or --share-of");
   }
   if (request.lines && (splits || !request.threads.empty() || !request.processes.empty())) {
     throw Error("--lines cannot be split by thread, process or level: lines are recorded as sums");

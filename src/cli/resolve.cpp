@@ -4,11 +4,13 @@
 
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "cli/input_formats.h"
 #include "cli/late_names.h"
+#include "record/session.h"
 #include "store/chunks.h"
 #include "store/profile_file.h"
+#include "store/raw_recording.h"
 #include "support/error.h"
-#include "support/mapped_file.h"
 #include "support/text.h"
 
 namespace stint::cli {
@@ -20,18 +22,9 @@ struct ResolveRequest {
   std::string output;
 };
 
-int run_resolve(const ResolveRequest& request) {
-  if (request.output.empty()) throw Error("resolve needs -o OUT");
-  check_not_input(request.output, request.file);
-  for (const std::string& place : request.places) {
-    if (access(place.c_str(), R_OK) != 0) throw errno_error(printable(place), "read");
-    check_not_input(request.output, place);
-  }
-  OutputFile out(request.output);
-  const MappedFile file(request.file);
-  ChunkReader chunks(file.bytes(), printable(request.file));
-  Profile profile = read_profile(chunks);
-  print_warnings(chunks.damage());
+// `chunks` are those of the profile's file, if it has one.
+void write_with_names(const ResolveRequest& request, Profile profile, const ChunkReader* chunks,
+                      OutputFile& out) {
   if (profile.modules.empty()) {
     throw Error("{}: all its functions have names already", printable(request.file));
   }
@@ -41,10 +34,30 @@ int run_resolve(const ResolveRequest& request) {
                 printable(request.file), printable(profile.modules.front().path));
   }
   ChunkWriter writer(out);
-  copy_other_chunks(chunks, writer);
+  if (chunks != nullptr) copy_other_chunks(*chunks, writer);
   write_profile(profile, writer);
   out.commit();
   fmt::print(stderr, "stint: named {}\n", counted(named, "frame"));
+}
+
+int run_resolve(const ResolveRequest& request) {
+  if (request.output.empty()) throw Error("resolve needs -o OUT");
+  check_not_input(request.output, request.file);
+  for (const std::string& place : request.places) {
+    if (access(place.c_str(), R_OK) != 0) throw errno_error(printable(place), "read");
+    check_not_input(request.output, place);
+  }
+  OutputFile out(request.output);
+  if (is_raw_recording(locate_recording(request.file))) {
+    write_with_names(request, load_profile(request.file, {}), nullptr, out);
+    return 0;
+  }
+  ByteStream stream(request.file);
+  const WholeContent content = whole_content(request.file, stream);
+  ChunkReader chunks(content.bytes, stream.name());
+  Profile profile = read_profile(chunks);
+  print_warnings(chunks.damage());
+  write_with_names(request, std::move(profile), &chunks, out);
   return 0;
 }
 

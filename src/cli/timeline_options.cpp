@@ -28,9 +28,10 @@ std::optional<std::uint64_t> parse_size(std::string_view text) {
       std::to_array<std::pair<std::string_view, int>>({{"kB", 3}, {"KB", 3}, {"MB", 6}, {"GB", 9}});
   for (const auto& [unit, decimals] : kUnits) {
     if (!text.ends_with(unit)) continue;
-    const auto number = Decimal::parse(text.substr(0, text.size() - unit.size()));
-    const Cost bytes = number ? number->scaled(decimals).value_or(0) : 0;
-    if (bytes > 0) return bytes;
+    std::int64_t bytes = 0;
+    if (parse_scaled(text.substr(0, text.size() - unit.size()), decimals, bytes) && bytes > 0) {
+      return bytes;
+    }
   }
   return std::nullopt;
 }

@@ -24,9 +24,10 @@ std::optional<TypedTime> parse_typed_time(std::string_view text) {
   if (text == "0") return TypedTime{0, {}};
   for (const Suffix& suffix : kSuffixes) {
     if (!text.ends_with(suffix.text)) continue;
-    const auto number = Decimal::parse(text.substr(0, text.size() - suffix.text.size()));
-    Cost amount = number ? number->scaled(suffix.decimals).value_or(-1) : -1;
-    if (amount < 0 || __builtin_mul_overflow(amount, suffix.factor, &amount)) break;
+    Cost amount = 0;
+    if (!parse_scaled(text.substr(0, text.size() - suffix.text.size()), suffix.decimals, amount) ||
+        amount < 0 || __builtin_mul_overflow(amount, suffix.factor, &amount))
+      break;
     return TypedTime{amount, amount == 0 ? std::nullopt : std::optional(suffix.unit)};
   }
   return std::nullopt;

@@ -29,9 +29,8 @@ struct ViewRequest {
 // Readable by its owner alone. It has to outlive this process, as the browser does.
 std::string claim_temporary_page() {
   constexpr std::string_view kSuffix = ".html";
-  const char* folder = std::getenv("TMPDIR");
-  std::string path = fmt::format("{}/stint-XXXXXX{}",
-                                 folder != nullptr && *folder != '\0' ? folder : "/tmp", kSuffix);
+  std::string path =
+      std::filesystem::temp_directory_path() / fmt::format("stint-XXXXXX{}", kSuffix);
   if (!Descriptor(mkostemps(path.data(), kSuffix.size(), O_CLOEXEC))) {
     throw errno_error(path, "write");
   }

@@ -201,3 +201,12 @@ def test_an_openmp_region_is_named_and_its_barrier_waits(stint, compile_program,
         row for row in stint.json("report", "run.stint")["functions"] if "omp.so" in row["module"]
     ]
     assert sum(row["waiting"] for row in runtime) > 0.9 * sum(row["self"] for row in runtime)
+
+
+@pytest.mark.parametrize("build", ["gcc -O2"])
+def test_resolve_reads_a_compressed_pipe(stint, stripped):
+    program, debug_file = stripped
+    recorded(stint, program)
+    packed = subprocess.check_output(["gzip", "-c", stint.folder / "run.stint"])
+    stint("resolve", "-", "-s", debug_file, "-o", "named.stint", input=packed, text=False)
+    assert main_rows(counted(Recording(stint, "named.stint", None))) == EXPECTED

@@ -343,3 +343,11 @@ def test_slow_work_shows_progress_on_a_terminal_and_erases_it(stint):
         while more := rest.read(10_000):  # A terminal ends in an error.
             shown += more
     assert re.fullmatch(rb"(\rstint: report: [^\r]+\r)+\r +\r", shown)
+
+
+def test_a_window_neither_gates_on_nor_measures_a_demoted_function(stint, program):
+    run = record(stint, program, "threads", 1, 30_000_000, mode=["--timeline"])
+    assert rows(stint, run.path, "--from", "0s")["leaf"]["timing"] != "measured"
+    gate = ["diff", run.path, run.path, "--fail-above", "2", "--measure", "calls", "--from", "0s"]
+    assert "no count of calls for" in stint(*gate, status=2).stderr
+    stint(*gate, "--function", "main")
