@@ -29,21 +29,26 @@ class ValueEnd {
         if (!in_string_ && depth_ == 0) return at + 1;
       } else if (c > ' ') {
         if (starts_sibling(c) || quotes_are_inverted(c)) return at;
-        previous_ = c;
-        in_string_ = c == '"';
-        if (c == '{' || c == '[') {
-          ++depth_;
-          objects_ = objects_ << 1 | (c == '{' ? 1 : 0);
-        } else if (c == '}' || c == ']') {
-          if (--depth_ <= 0) return at + 1;
-          objects_ >>= 1;
-        }
+        if (step_outside_string(c)) return at + 1;
       }
     }
     return std::nullopt;
   }
 
  private:
+  // Returns whether `c` closes the value.
+  bool step_outside_string(unsigned char c) {
+    previous_ = c;
+    in_string_ = c == '"';
+    if (c == '{' || c == '[') {
+      ++depth_;
+      objects_ = objects_ << 1 | (c == '{' ? 1 : 0);
+    }
+    if (c != '}' && c != ']') return false;
+    objects_ >>= 1;
+    return --depth_ <= 0;
+  }
+
   void step_in_string(unsigned char c) {
     line_broke_ = c == '\n' || (line_broke_ && (c <= ' ' || c == ','));
     in_string_ = escaped_ || c != '"';
