@@ -102,11 +102,9 @@ void skip_overhead(Thread& thread) {
   book_overhead(thread, spent);
 }
 
-raw::Ticks skip_overhead(Thread& thread, raw::Ticks most) {
-  const raw::Ticks spent = std::min(most, std::max(now(), thread.last) - thread.last);
+void skip_overhead(Thread& thread, raw::Ticks spent) {
   thread.last += spent;
   book_overhead(thread, spent);
-  return spent;
 }
 
 void start_measuring_waits(Thread& thread) {

@@ -39,8 +39,8 @@ STINT_SLOW_PATH void advance_and_read_cpu_clock(Thread& thread, raw::Ticks time)
 // Books the time since the last advance() as the runtime's own.
 void skip_overhead(Thread& thread);
 
-// The same for only so much of that time. Returns how much there was to book.
-raw::Ticks skip_overhead(Thread& thread, raw::Ticks most);
+// The same for only so much of that time.
+void skip_overhead(Thread& thread, raw::Ticks spent);
 
 void start_measuring_waits(Thread& thread);
 

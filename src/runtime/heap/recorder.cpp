@@ -172,23 +172,24 @@ std::uint64_t plan_timing(HeapThread& state, raw::HeapCode code, std::size_t byt
   return raw::HeapRecord::kHasDuration | (is_certain ? 0 : raw::HeapRecord::kTimedAtRandom);
 }
 
-void book_recording(HeapThread& state, std::uint64_t timing, raw::Ticks logging,
-                    unsigned clock_readings) {
+void book_recording(Thread& thread, std::uint64_t timing, const RecordingCost& cost) {
   // Longer means an interrupt, or slow work that has booked itself.
-  constexpr std::uint64_t kLongestLoggingNs = 500;
-  constexpr std::uint64_t kMostUnbookedNs = 50'000;
-  constexpr unsigned kReadingsWhenTimed = 4;
+  constexpr std::uint64_t kLongestNs = 500;
+  // The other calls' cost must not make a short call look much shorter than it was.
+  constexpr raw::Ticks kLeastGapOverCost = 4;
+  if (thread.busy != 0) return;
+  const Busy busy(thread, address_of(&timing));
+  const raw::Ticks gap = std::max(cost.until, thread.last) - thread.last;
   const raw::Ticks clock = heap_log->clock_cost;
-  const raw::Ticks each = std::min(logging - std::min(logging, clock_readings * clock),
-                                   ticks_from_ns(kLongestLoggingNs));
-  const std::uint64_t calls =
-      (timing & raw::HeapRecord::kTimedAtRandom) != 0 ? raw::kHeapTimingOdds : 1;
-  raw::Ticks& unbooked = state.unbooked_overhead;
-  unbooked = std::min(unbooked + each * calls + kReadingsWhenTimed * clock,
-                      ticks_from_ns(kMostUnbookedNs));
-  if (state.thread->busy != 0) return;
-  const Busy busy(*state.thread, address_of(&each));
-  unbooked -= skip_overhead(*state.thread, unbooked);
+  const raw::Ticks longest = ticks_from_ns(kLongestNs);
+  // One reading lies inside the allocator's time, and another outside all that was measured.
+  raw::Ticks spent = std::min(cost.own, longest) + 2 * clock;
+  if ((timing & raw::HeapRecord::kTimedAtRandom) != 0) {
+    const raw::Ticks each = cost.logging - std::min(cost.logging, cost.readings * clock);
+    const raw::Ticks others = std::min(each, longest) * (raw::kHeapTimingOdds - 1);
+    if (others * kLeastGapOverCost <= gap) spent += others;
+  }
+  skip_overhead(thread, std::min(spent, gap));
 }
 
 // All threads stop together: with one thread's frees missing, the others would seem to leak.

@@ -23,7 +23,6 @@ struct HeapThread {
   std::array<std::uint8_t, 32> certain_timings;
   std::int32_t id;
   std::uint64_t unloads;
-  raw::Ticks unbooked_overhead;
   Stacks stacks;
 };
 
@@ -52,10 +51,16 @@ inline constexpr std::size_t kAlwaysTimedBytes = std::size_t{64} * 1024;
 // For a call that is timed: chooses the next one, and returns the flags for this one's record.
 std::uint64_t plan_timing(HeapThread& state, raw::HeapCode code, std::size_t bytes);
 
-// Takes the recorder's cost out of the program's times. A timed call stands for the untimed ones
-// too; `logging` is how long it took to log, with so many `clock_readings` that those do not make.
-void book_recording(HeapThread& state, std::uint64_t timing, raw::Ticks logging,
-                    unsigned clock_readings);
+// What the recorder spent on a timed call, outside the allocator.
+struct RecordingCost {
+  raw::Ticks until;  // The last reading of the clock.
+  raw::Ticks own;    // Between the first reading and that.
+  raw::Ticks
+      logging;  // The part that an untimed call has too, with so many readings that it lacks.
+  unsigned readings;
+};
+// Takes that out of the program's times. A call that was timed at random stands for the others.
+void book_recording(Thread& thread, std::uint64_t timing, const RecordingCost& cost);
 
 struct HeapRequest {
   std::size_t size;  // With `argument`, as in the model's HeapEvent.
@@ -106,7 +111,9 @@ class HeapCall {
     }
     void* block = run_timed(request.bytes, make);
     if (block != nullptr || logs_failure) log_allocation(block, request);
-    book_recording(*state_, timing_, ordered_now() - end_, has_several_lanes ? 1 : 2);
+    const raw::Ticks until = ordered_now();
+    book_recording(*state_->thread, timing_,
+                   {until, until - end_, until - end_, has_several_lanes ? 1U : 2U});
     return block;
   }
 
@@ -141,7 +148,8 @@ class HeapCall {
       const raw::Ticks logging = ordered_now() - start;
       run_timed(0, free_block);
       log(raw::HeapRecord::of(raw::HeapCode::release_timed, 0).bits, 0);
-      book_recording(*state_, timing_, logging, 1);
+      const raw::Ticks until = ordered_now();
+      book_recording(*state_->thread, timing_, {until, until - start - duration_, logging, 1});
     }
   }
 
