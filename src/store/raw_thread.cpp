@@ -89,6 +89,7 @@ class ThreadReader {
       }
     }
     all = std::move(joined);
+    result_.has_every_call = true;
   }
 
   void describe_thread() {

@@ -80,6 +80,7 @@ struct RawThread {
   Thread thread;               // All but its nodes.
   std::vector<RawPath> paths;  // Parents first.
   std::uint64_t folded_calls = 0;
+  bool has_every_call = false;  // Thread::functions is in order, and lacks no demoted function.
 
   // For its EventLane.
   raw::Ref ref = 0;

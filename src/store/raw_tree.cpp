@@ -14,17 +14,41 @@ FunctionId lender_of(const RawPath& path) {
   return path.kind == raw::SiteKind::root ? kOutsideAnyFrame : path.frame.function;
 }
 
+bool has_calls_of(const RawThread& raw, FunctionId function) {
+  return std::ranges::binary_search(raw.thread.functions, function, {}, &FunctionCalls::function);
+}
+
+struct Loan {
+  const Portion* portion;
+  const RawThread* lender;
+
+  // A thread cannot have spent time in a function that it never called.
+  bool suits(const RawThread& borrower) const {
+    return !borrower.has_every_call ||
+           std::ranges::none_of(portion->frames, [&](const NamedFrame& frame) {
+             return has_calls_of(*lender, frame.function) &&
+                    !has_calls_of(borrower, frame.function);
+           });
+  }
+};
+
 struct SamplePool {
-  std::vector<const Portion*> portions;
+  std::vector<Loan> loans;
   std::vector<double> weight_so_far;
   std::uint64_t samples = 0;
   double position = 0;
 
-  // Golden-ratio steps cover the pool evenly, and the same way every time.
-  const Portion& next() {
-    position = std::fmod(position + 0.6180339887498949, 1.0);
-    const auto chosen = std::ranges::lower_bound(weight_so_far, position * weight_so_far.back());
-    return *portions[chosen - weight_so_far.begin()];
+  // Golden-ratio steps cover the pool evenly, and the same way every time. Null if few or none
+  // suit.
+  const Portion* next_for(const RawThread& borrower) {
+    constexpr int kMostTries = 32;
+    for (int tries = 0; tries < kMostTries; ++tries) {
+      position = std::fmod(position + 0.6180339887498949, 1.0);
+      const auto chosen = std::ranges::lower_bound(weight_so_far, position * weight_so_far.back());
+      const Loan& loan = loans[chosen - weight_so_far.begin()];
+      if (loan.suits(borrower)) return loan.portion;
+    }
+    return nullptr;
   }
 };
 
@@ -151,9 +175,9 @@ void borrow_portions(std::span<RawThread* const> threads, Cost RawPath::*time,
     for (const RawPath& path : thread->paths) {
       for (const Portion& portion : path.*portions) {
         SamplePool& pool = pools[lender_of(path)];
-        pool.weight_so_far.push_back((pool.portions.empty() ? 0 : pool.weight_so_far.back()) +
+        pool.weight_so_far.push_back((pool.loans.empty() ? 0 : pool.weight_so_far.back()) +
                                      portion.weight);
-        pool.portions.push_back(&portion);
+        pool.loans.push_back({&portion, thread});
         pool.samples += portion.samples;
       }
     }
@@ -163,8 +187,9 @@ void borrow_portions(std::span<RawThread* const> threads, Cost RawPath::*time,
       if (!(path.*portions).empty() || path.*time == 0) continue;
       const auto pool = pools.find(lender_of(path));
       if (pool == pools.end() || pool->second.samples < kFewestLentSamples) continue;
-      const Portion& lent = pool->second.next();
-      (path.*portions).push_back({lent.frames, 1, 0, lent.kind});
+      if (const Portion* lent = pool->second.next_for(*thread)) {
+        (path.*portions).push_back({lent->frames, 1, 0, lent->kind});
+      }
     }
   }
 }

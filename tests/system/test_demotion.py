@@ -148,3 +148,12 @@ def test_workers_shorter_than_a_tick_are_sampled_fairly(stint, compile_program, 
     parse, reply = run["parse"]["self"], run["reply"]["self"]
     assert parse / (parse + reply) == pytest.approx(first / (first + second), abs=0.15)
     assert run["serve"]["self"] < 0.25 * (parse + reply)
+
+
+@pytest.mark.unsanitized
+def test_a_process_borrows_no_sample_of_what_it_never_called(stint, compile_program):
+    stint("run", "-q", "-o", "run.stint", compile_program("demotion/short_workers.c"), "halves")
+    processes = stint.json("report", "run.stint", "--by", "process")["processes"]
+    rows = [row for process in processes for row in process["functions"]]
+    halves = [row["calls"] for row in rows if row["name"] in ("parse", "reply")]
+    assert len(halves) > 20 and all(halves)

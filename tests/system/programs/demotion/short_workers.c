@@ -27,14 +27,16 @@ KEEP void reply(int rounds) {
     for (int call = 0; call < 200; ++call) step(1000);                                    \
   }
 
-KEEP void* serve(void* microseconds) {
+static long parse_us, reply_us;
+
+KEEP void* serve(void* unused) {
   const long start = tick_clock();
-  REPEAT(parse, *(long*)microseconds)
+  REPEAT(parse, parse_us)
   const long middle = tick_clock();
-  REPEAT(reply, *(long*)microseconds)
+  REPEAT(reply, reply_us)
   ticks->parse += middle - start;
   ticks->reply += tick_clock() - middle;
-  return NULL;
+  return unused;
 }
 
 int main(int argc, char** argv) {
@@ -43,14 +45,16 @@ int main(int argc, char** argv) {
     parse(0);
     reply(0);
   }
-  for (long request = 0; ticks->parse + ticks->reply < 500000; ++request) {
-    long microseconds = request % 20 == 0 ? 2500 : 300 + request * 37 % 400;
+  const long sampled_us = MODE("halves") ? 100000 : 500000;
+  for (long request = 0; ticks->parse + ticks->reply < sampled_us; ++request) {
+    parse_us = reply_us = request % 20 == 0 ? 2500 : 300 + request * 37 % 400;
+    if (MODE("halves")) *(request % 3 == 0 ? &parse_us : &reply_us) = 0;
     if (MODE("threads")) {
       pthread_t thread;
-      pthread_create(&thread, NULL, serve, &microseconds);
+      pthread_create(&thread, NULL, serve, NULL);
       pthread_join(thread, NULL);
     } else if (fork() == 0) {
-      serve(&microseconds);
+      serve(NULL);
       _exit(0);
     }
     wait(NULL);
