@@ -6,7 +6,6 @@
 
 #include "cli/commands.h"
 #include "record/control/channel.h"
-#include "record/output_names.h"
 #include "support/error.h"
 #include "support/links.h"
 #include "support/progress.h"

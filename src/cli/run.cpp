@@ -83,6 +83,7 @@ RecordOptions record_options(const RunSettings& settings) {
 void check_report(const RunSettings& settings, const RecordOptions& options) {
   if (settings.report.empty() || settings.report == "stderr") return;
   const std::string report = name_for_rank(settings.report);
+  if (descriptor_named(report) == STDERR_FILENO) return;
   check_destination(report,
                     settings.in_place.empty() ? settings.command.front() : settings.in_place);
   if (would_replace(report, options.output.value_or(""))) {

@@ -105,7 +105,7 @@ class Collector {
 
 [[noreturn]] void collect(Session& session, const RecordOptions& options, pid_t launcher) {
   setsid();
-  let_go_of_descriptors(session.lock_descriptor());
+  let_go_of_descriptors({session.lock_descriptor()});
   // A service manager signals every process of a unit; the collector ends when the program does.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   try {

@@ -54,11 +54,11 @@ void start_orphans(const std::function<pid_t()>& start, std::int32_t& shared_id)
   }
 }
 
-void let_go_of_descriptors(int own) {
-  std::set<int> kept = descriptors_with_locks();
-  kept.insert(own);
-  discard_output_to(STDIN_FILENO);
-  discard_output_to(STDOUT_FILENO);
+void let_go_of_descriptors(std::set<int> kept) {
+  kept.merge(descriptors_with_locks());
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) {
+    if (!kept.contains(stream)) discard_output_to(stream);
+  }
   if (fcntl(STDERR_FILENO, F_GETFD) < 0) discard_output_to(STDERR_FILENO);
   int first = STDERR_FILENO + 1;
   for (const int descriptor : kept) {

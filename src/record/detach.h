@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 
 #include "support/descriptor.h"
 
@@ -15,8 +16,8 @@ namespace stint {
 void start_orphans(const std::function<pid_t()>& start, std::int32_t& shared_id);
 
 // Whoever is at the other end of a pipe or socket must notice when the program closes it, so no
-// other process may hold it. This leaves only standard error and `own`.
-void let_go_of_descriptors(int own);
+// other process may hold it. This leaves only standard error, those with locks, and `kept`.
+void let_go_of_descriptors(std::set<int> kept);
 
 void discard_output_to(int descriptor);
 

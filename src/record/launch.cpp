@@ -69,7 +69,7 @@ ChildEnd record_child(const RecordOptions& options, LaterRuns later_runs) {
     throw errno_error(options.command.front(), "start");
   }
 
-  if (later_runs == LaterRuns::none) let_go_of_descriptors(signals.witness_descriptor());
+  if (later_runs == LaterRuns::none) let_go_of_descriptors(signals.descriptors());
 
   // The collector is no ancestor of the program, so it may not be allowed to look.
   std::optional<WaitObserver> observer(std::in_place, session.folder(), header);

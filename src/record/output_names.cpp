@@ -76,8 +76,7 @@ std::string claim_snapshot_name(const std::string& output, const std::string& pr
 }
 
 void check_destination(const std::string& pattern, const std::string& program) {
-  if (const auto descriptor = descriptor_named(pattern);
-      descriptor && descriptor != STDERR_FILENO) {
+  if (const auto descriptor = descriptor_named(pattern)) {
     throw Error("{}: {} belongs to the program; name a file or a named pipe", printable(pattern),
                 descriptor == STDOUT_FILENO ? "standard output" : "this descriptor");
   }

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <cstdlib>
 
 #include "record/detach.h"
 #include "record/installation.h"
@@ -18,9 +19,29 @@ namespace {
 constexpr int kGroupFollowsWithinMs = 20;
 // A witness that takes longer has been stopped.
 constexpr int kLongestAnswerMs = 2000;
+// Nothing tells when a program starts a group of its own.
+constexpr timespec kLookAtGroup{0, 20'000'000};
 
 bool asks_to_stop(int signal) {
   return signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+// Lets a blocked signal stop or end this process.
+void suffer(int signal) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  sigset_t mask;
+  const auto action = std::signal(signal, SIG_DFL);
+  raise(signal);
+  pthread_sigmask(SIG_UNBLOCK, &only, &mask);
+  pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+  std::signal(signal, action);
 }
 
 bool take_pending(const sigset_t& signals, siginfo_t& info) {
@@ -29,7 +50,7 @@ bool take_pending(const sigset_t& signals, siginfo_t& info) {
 }
 
 void pass_on(const siginfo_t& info, pid_t receiver) {
-  if (info.si_code == SI_QUEUE) {
+  if (info.si_code == SI_QUEUE && receiver > 0) {
     sigqueue(receiver, info.si_signo, info.si_value);
   } else {
     kill(receiver, info.si_signo);
@@ -39,12 +60,7 @@ void pass_on(const siginfo_t& info, pid_t receiver) {
 }  // namespace
 
 SignalRelay::SignalRelay() {
-  sigemptyset(&relayed_);
-  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD,
-                           SIGABRT, SIGWINCH, SIGPWR, SIGXCPU, SIGVTALRM, SIGPROF}) {
-    sigaddset(&relayed_, signal);
-  }
-  for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) sigaddset(&relayed_, signal);
+  sigfillset(&relayed_);
   sigprocmask(SIG_BLOCK, &relayed_, &inherited_mask_);
   inherited_child_action_ = std::signal(SIGCHLD, SIG_DFL);  // If ignored, no status is kept.
 
@@ -72,7 +88,7 @@ void SignalRelay::start_witness(const Words& command) const {
   posix_spawn_file_actions_addclosefrom_np(&actions, STDIN_FILENO + 1);
   pid_t witness = 0;
   posix_spawn(&witness, installed("lib/stint/signal-witness").c_str(), &actions, &attributes,
-              argument_vector(words).data(), argument_vector({}).data());
+              argument_vector(words).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
 }
@@ -85,11 +101,26 @@ void SignalRelay::restore() const {
 int SignalRelay::wait_for(pid_t program) {
   program_ = program;
   int status = 0;
-  while (waitpid(program, &status, WNOHANG) == 0) {
-    if (siginfo_t info{}; sigwaitinfo(&relayed_, &info) > 0) relay(info);
+  for (;;) {
+    if (waitpid(program, &status, WNOHANG | WUNTRACED) != 0) {
+      if (!WIFSTOPPED(status)) break;
+      // A shell watches the launcher. Whoever sends SIGSTOP will continue the program alone.
+      if (WSTOPSIG(status) != SIGSTOP && !terminal_.follow(program)) suffer(WSTOPSIG(status));
+      status = 0;
+    }
+    siginfo_t info{};
+    if (sigtimedwait(&relayed_, &info, terminal_.exists() ? &kLookAtGroup : nullptr) > 0)
+      relay(info);
+    terminal_.follow(program);
   }
+  const bool had_terminal = terminal_.take_back();
   has_program_ended_ = true;
   take_late_signals();
+  // Otherwise a shell would go on with its loop. A parent on another terminal wants only a status.
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT && (had_terminal || saw_ctrl_c_) &&
+      getsid(getppid()) == getsid(0)) {
+    std::atexit([] { suffer(SIGINT); });
+  }
   return status;
 }
 
@@ -99,25 +130,29 @@ void SignalRelay::take_late_signals() {
 
 void SignalRelay::relay(const siginfo_t& info) {
   const int signal = info.si_signo;
-  if (signal == SIGCHLD) return;
-  saw_stop_ |= asks_to_stop(signal);
+  if (signal == SIGCHLD || info.si_pid == getpid()) return;
+  saw_stop_ |= asks_to_stop(signal) && !is_ignored(signal);
+  saw_ctrl_c_ |= signal == SIGINT && info.si_code == SI_KERNEL;
   const std::optional<bool> is_for_group = was_sent_to_group(info);
   if (info.si_pid == program_) {
     if (is_for_group == false && parent_ != 0 && getppid() == parent_) pass_on(info, parent_);
     return;
   }
   const bool is_from_terminal =
-      info.si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT || signal == SIGWINCH);
+      info.si_code == SI_KERNEL &&
+      (signal == SIGINT || signal == SIGQUIT || signal == SIGTSTP || signal == SIGWINCH);
   // In the launcher's place it would have led the group, and starting its own would change nothing.
   const bool has_left_its_group = getpgrp() == getpid() && getpgid(program_) != getpid();
-  const bool has_arrived = is_for_group.value_or(is_from_terminal) && !has_left_its_group;
-  if (!has_arrived && !has_program_ended_) pass_on(info, program_);
+  const bool was_for_job = is_for_group.value_or(is_from_terminal);
+  if (has_program_ended_ || (was_for_job && !has_left_its_group)) return;
+  pass_on(info, was_for_job && getpgid(program_) == program_ ? -program_ : program_);
 }
 
 // The kernel signals a group's newest members first, so the witness has it by now, if at all.
 std::optional<bool> SignalRelay::was_sent_to_group(const siginfo_t& info) {
-  const std::optional<bool> answer =
-      ask_witness(info, asks_to_stop(info.si_signo) ? kGroupFollowsWithinMs : 0);
+  // Real-time signals may come in a stream, which must not be held up.
+  const bool may_follow = info.si_signo < SIGRTMIN && info.si_pid != program_;
+  const std::optional<bool> answer = ask_witness(info, may_follow ? kGroupFollowsWithinMs : 0);
   if (answer == true && info.si_signo < SIGRTMIN) {
     // These do not queue, so what was one signal to the witness may be two here.
     sigset_t same;

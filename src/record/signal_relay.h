@@ -6,8 +6,10 @@
 
 #include <csignal>
 #include <optional>
+#include <set>
 
 #include "record/process.h"
+#include "record/terminal.h"
 #include "support/descriptor.h"
 
 namespace stint {
@@ -25,12 +27,13 @@ class SignalRelay {
   void start_witness(const Words& command) const;
   // For the launcher after that fork, so that it notices if there is no witness.
   void release_witness_end() { witness_end_ = {}; }
-  int witness_descriptor() const { return to_witness_.get(); }
+  std::set<int> descriptors() const { return {to_witness_.get(), terminal_.descriptor()}; }
 
   // Puts back the inherited mask and actions.
   void restore() const;
 
-  // Relays signals until the program has ended, and returns its status.
+  // Relays signals until the program has ended, and returns its status. If Ctrl-C ended it, this
+  // process will die of that too when it exits.
   int wait_for(pid_t program);
   // Takes those that came later, which must not change the launcher's status.
   void take_late_signals();
@@ -50,6 +53,8 @@ class SignalRelay {
   pid_t program_ = 0;
   bool has_program_ended_ = false;
   bool saw_stop_ = false;
+  bool saw_ctrl_c_ = false;
+  JobTerminal terminal_;
 };
 
 }  // namespace stint

@@ -54,7 +54,7 @@ def signal_log(compile_program):
 @pytest.mark.parametrize("where", ["same-group", "own-group"])
 def test_each_signal_arrives_once(stint, signal_log, where):
     with job(stint, signal_log, where) as launcher:
-        for number in (signal.SIGTERM, signal.SIGUSR1, signal.SIGRTMIN):
+        for number in (signal.SIGTERM, signal.SIGUSR1, signal.SIGIO, signal.SIGRTMIN):
             for send in (os.killpg, os.kill, os.killpg):
                 send(launcher.pid, number)
                 assert received(launcher) == [number]
@@ -145,6 +145,7 @@ def test_a_process_whose_first_thread_has_left(stint, compile_program):
         ("--report -", "standard output"),
         ("--report /dev/stdout", "standard output"),
         ("-o /dev/fd/3", "descriptor"),
+        ("-o /dev/stderr", "descriptor"),
     ],
 )
 def test_a_destination_that_cannot_work_is_refused_before_the_run(stint, options, cause):
@@ -158,3 +159,73 @@ def test_a_destination_that_cannot_work_is_refused_before_the_run(stint, options
 
 def test_the_stubs_option_is_not_listed(stint):
     assert "in-place" not in stint("run", "--help").stdout
+
+
+class Terminal:
+    """An interactive shell, in which `run` stands for stint run."""
+
+    def __init__(self, stint):
+        self.screen, terminal = os.openpty()
+        self.shell = subprocess.Popen(
+            ["env", "--default-signal", "setsid", "--ctty", "bash", "--norc", "--noediting", "-i"],
+            cwd=stint.folder,
+            env={**os.environ, "PS1": "prompt>", "HISTFILE": "/dev/null"},
+            **dict.fromkeys(["stdin", "stdout", "stderr"], terminal),
+        )
+        os.close(terminal)
+        self.unread = ""
+        self.type(f"stty -echo; alias run='{stint.path} run -q --'; echo $((6 * 7))nd\n", "42nd")
+
+    def type(self, keys, awaited):
+        """Returns what is shown before `awaited`."""
+        os.write(self.screen, keys.encode())
+        while awaited not in self.unread:
+            assert select.select([self.screen], [], [], 60)[0], self.unread
+            self.unread += os.read(self.screen, 4096).decode()
+        shown, _, self.unread = self.unread.partition(awaited)
+        return shown
+
+
+@pytest.fixture
+def terminal(stint):
+    terminal = Terminal(stint)
+    yield terminal
+    os.close(terminal.screen)
+    terminal.shell.wait()
+
+
+@pytest.mark.parametrize("wrapper", ["", "timeout 60"], ids=["same-group", "own-group"])
+def test_a_job_reads_stops_goes_on_and_ends_its_loop(stint, terminal, wrapper):
+    terminal.type(f"run {wrapper} sed s/say/said/\nsay one\n", "said one")
+    terminal.type("\x1a", "Stopped")
+    terminal.type("fg\nsay two\n", "said two")
+    terminal.type("\x04", "prompt>")
+    assert terminal.type("echo status $?.\n", ".").endswith("status 0")
+
+    terminal.type(
+        f"for n in 1 2; do run {wrapper} sed s/say/said/; done\nsay three\n", "said three"
+    )
+    terminal.type("\x03", "prompt>")
+    assert terminal.type("echo status $?.\n", ".").endswith("status 130")
+    assert len(list(stint.folder.glob("*.stint"))) == 2
+
+
+def test_a_program_that_stops_itself_stops_its_job(terminal):
+    terminal.type("run sh -c 'kill -TSTP $$; echo $((2 + 2))ward'\n", "Stopped")
+    assert "Stopped" not in terminal.type("fg\n", "4ward")
+
+
+def test_an_ignored_signal_does_not_end_a_series(stint):
+    command = [
+        "nohup",
+        stint.path,
+        "run",
+        "-q",
+        "--repeat",
+        "2",
+        "sh",
+        "-c",
+        "kill -HUP 0; echo ran",
+    ]
+    options = {"cwd": stint.folder, "start_new_session": True, "stdin": subprocess.DEVNULL}
+    assert subprocess.check_output(command, text=True, **options) == "ran\n" * 2

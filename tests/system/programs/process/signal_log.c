@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
   sigemptyset(&wanted);
   sigaddset(&wanted, SIGTERM);
   sigaddset(&wanted, SIGUSR1);
+  sigaddset(&wanted, SIGIO);
   sigaddset(&wanted, SIGRTMIN);
   sigaddset(&wanted, SIGRTMIN + 1);
   sigaddset(&wanted, SIGRTMIN + 2);
