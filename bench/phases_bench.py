@@ -20,17 +20,21 @@ def true_shares(bench: Bench, plain: Path) -> dict[str, float]:
     return shares(times)
 
 
-def reported_shares(bench: Bench, traced: Path) -> dict[str, float]:
-    rows = programs.profile(bench, traced)
+def reported_shares(bench: Bench, traced: Path, options: list[str]) -> dict[str, float]:
+    bench.run(programs.recorded(bench, traced, options=options))
+    rows = programs.flat_rows(bench)
     return shares({row["name"]: row["total"] for row in rows if row["name"].startswith("phase_")})
 
 
 def phases(bench: Bench) -> None:
     rows = []
     builds = programs.build_workloads(bench, ["plain", "stint"])
-    for (name, compiler), (plain, traced) in builds.items():
+    cases: list[tuple[tuple[str, str], list[str]]] = [(key, []) for key in builds]
+    cases += [(key, ["--heap"]) for key in builds if key[0] == "json"]  # It allocates the most.
+    for (name, compiler), options in cases:
+        plain, traced = builds[name, compiler]
         pairs = [
-            (true_shares(bench, plain), reported_shares(bench, traced))
+            (true_shares(bench, plain), reported_shares(bench, traced, options))
             for _ in range(bench.options.repeats)
         ]
         errors = {
@@ -40,7 +44,9 @@ def phases(bench: Bench) -> None:
         worst = max(errors, key=lambda phase: abs(errors[phase]))
         share = statistics.median(true[worst] for true, _ in pairs)
         judged = bench.at_most(abs(errors[worst]), 3)
-        rows.append([name, compiler, worst, share, share + errors[worst], judged])
+        rows.append(
+            [" ".join([name, *options]), compiler, worst, share, share + errors[worst], judged]
+        )
     header = ["Workload", "Compiler", "Worst phase", "True, %", "Reported, %", "Error, points"]
     print_table("Each phase's share of the run", header, rows)
 
