@@ -11,6 +11,7 @@
 #include "store/profile_file.h"
 #include "support/error.h"
 #include "support/mapped_file.h"
+#include "support/temporary_file.h"
 
 namespace stint {
 namespace {
@@ -34,7 +35,7 @@ Cost probe_machine() {
 // Holds each run's file until it has been added to the others.
 class ScratchFolder {
  public:
-  ScratchFolder() : path_(std::filesystem::temp_directory_path() / "stint-runs-XXXXXX") {
+  ScratchFolder() : path_(temporary_folder() / "stint-runs-XXXXXX") {
     if (mkdtemp(path_.data()) == nullptr) throw errno_error(path_, "create");
   }
   ScratchFolder(const ScratchFolder&) = delete;

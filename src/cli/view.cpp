@@ -14,6 +14,7 @@
 #include "cli/input.h"
 #include "cli/page.h"
 #include "support/error.h"
+#include "support/temporary_file.h"
 #include "support/text.h"
 
 namespace stint::cli {
@@ -29,8 +30,7 @@ struct ViewRequest {
 // Readable by its owner alone. It has to outlive this process, as the browser does.
 std::string claim_temporary_page() {
   constexpr std::string_view kSuffix = ".html";
-  std::string path =
-      std::filesystem::temp_directory_path() / fmt::format("stint-XXXXXX{}", kSuffix);
+  std::string path = temporary_folder() / fmt::format("stint-XXXXXX{}", kSuffix);
   if (!Descriptor(mkostemps(path.data(), kSuffix.size(), O_CLOEXEC))) {
     throw errno_error(path, "write");
   }

@@ -6,6 +6,7 @@
 #include "store/raw_warnings.h"
 #include "support/error.h"
 #include "support/progress.h"
+#include "support/temporary_file.h"
 
 namespace stint {
 namespace {
@@ -13,8 +14,7 @@ namespace {
 // Beside the output, as the temporary folder is often in memory.
 std::filesystem::path spool_folder(const RecordOptions& options, pid_t pid) {
   const std::string output = options.output.value_or("");
-  if (!options.output || std::filesystem::is_other(output))
-    return std::filesystem::temp_directory_path();
+  if (!options.output || std::filesystem::is_other(output)) return temporary_folder();
   return std::filesystem::absolute(output.empty() ? "file" : name_for_process(output, pid))
       .parent_path();
 }

@@ -3,16 +3,20 @@
 #include <fcntl.h>
 
 #include <cstdlib>
-#include <filesystem>
 #include <string>
 
 #include "support/error.h"
 
 namespace stint {
 
+std::filesystem::path temporary_folder() {
+  const char* chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+}
+
 void TemporaryFile::append(std::string_view bytes) {
   if (!file_) {
-    if (folder_.empty()) folder_ = std::filesystem::temp_directory_path();
+    if (folder_.empty()) folder_ = temporary_folder();
     std::string path = folder_ + "/stint-XXXXXX";
     file_ = Descriptor(mkostemp(path.data(), O_CLOEXEC));
     if (!file_) throw errno_error(path, "create a temporary file (TMPDIR chooses the folder)");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +10,9 @@
 #include "support/descriptor.h"
 
 namespace stint {
+
+// TMPDIR, unless that is unset or empty.
+std::filesystem::path temporary_folder();
 
 // Bytes set aside in a file that has no name, so that nothing outlives the process.
 class TemporaryFile {

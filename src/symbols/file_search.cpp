@@ -10,7 +10,6 @@
 #include <cstdlib>
 #include <filesystem>
 
-
 namespace stint {
 namespace {
 
