@@ -184,10 +184,11 @@ class CallTrace final : public EventSource {
       }
       const auto batch = std::span(parsed).first(count);
       std::ranges::for_each(batch, give);
-      if (last.well_formed) previous = last;
-      if (start) continue;
-      const auto sound = std::ranges::find_if(batch, &CallLine::well_formed);
-      if (sound != batch.end()) start = sound->time;
+      const auto latest =
+          std::ranges::find_if(batch.rbegin(), batch.rend(), &CallLine::well_formed);
+      if (latest == batch.rend()) continue;
+      previous = *latest;
+      if (!start) start = std::ranges::find_if(batch, &CallLine::well_formed)->time;
     }
   }
 

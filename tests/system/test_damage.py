@@ -42,6 +42,7 @@ DAMAGED = [
     (WHOLE[:-1] + ',"otherData":{"a":"xy', "cut_file"),
     (WHOLE[:-1] + ',"samples":', "cut_file"),
     (CALLS[:-3], "cut_file"),
+    (">[0][1]a=10\n>[1][1]b=2000\nbad\n<[1][1]b=30", "cut_file"),
     (WHOLE + WHOLE, "trailing_bytes"),
     (chrome(event("X", "a", -9e15, 1), event("X", "b", 9e15, 1)), "bad_time"),
     (coreprof([(BEGIN, 4, 0), (3, 4, 1), (END, 4, 2)]), "bad_record"),
