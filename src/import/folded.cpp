@@ -86,7 +86,7 @@ class FoldedReader {
 
   Profile read(FoldedWeight column) {
     std::optional<std::uint64_t> doubtful_title;
-    for (bool first = true; const auto line = lines_.next();) {
+    for (bool first = true; const auto line = next_line();) {
       std::string_view stack = folded_content(*line);
       if (stack.empty()) continue;
       if (stack[0] == kByteOrderMark[0]) [[unlikely]] {
@@ -101,10 +101,11 @@ class FoldedReader {
         if (!before || column == FoldedWeight::before) weight = before;
       }
       if (weight) {
-        if (may_be_title && paths_.empty() && weight->digits != 0 && reads_like_prose(stack)) {
+        if (may_be_title && paths_.empty() && pending_.empty() && weight->digits != 0 &&
+            reads_like_prose(stack)) {
           doubtful_title = lines_.number();
         }
-        add(node_of(stack), *weight);
+        queue(stack, *weight);
       } else if (!may_be_title) {
         warn("bad_line", "it does not end in a weight; it was skipped");
       }
@@ -140,6 +141,46 @@ class FoldedReader {
     NodeId node;
   };
 
+  // Unsorted files repeat whole stacks, which a 128-bit digest finds without keeping their text.
+  using Digest = std::pair<std::uint64_t, std::uint64_t>;
+  // Stacks are looked up a few at a time, so that their misses of the cache overlap.
+  struct PendingStack {
+    std::string_view text;
+    Digest digest;
+    Decimal weight;
+    std::uint64_t line;
+    NodeId node;
+  };
+  static constexpr std::size_t kMostPending = 32;
+
+  std::optional<std::string_view> next_line() {
+    if (lines_.must_refill() || pending_.size() == kMostPending) add_pending();
+    const auto line = lines_.next();
+    line_ = lines_.number();
+    return line;
+  }
+
+  void queue(std::string_view stack, Decimal weight) {
+    const XXH128_hash_t hash = XXH3_128bits(stack.data(), stack.size());
+    pending_.push_back({stack, {hash.low64, hash.high64}, weight, line_, kNoParent});
+    leaves_.prefetch(pending_.back().digest);
+  }
+
+  void add_pending() {
+    for (PendingStack& stack : pending_) {
+      line_ = stack.line;
+      const auto [entry, added] = leaves_.try_emplace(stack.digest);
+      if (added) entry->second = walk(stack.text);
+      stack.node = entry->second;
+      __builtin_prefetch(&paths_[stack.node]);
+    }
+    for (const PendingStack& stack : pending_) {
+      line_ = stack.line;
+      add(stack.node, stack.weight);
+    }
+    pending_.clear();
+  }
+
   // Whether the first frame is on no other path, though some stacks have several.
   bool first_frame_stands_alone() const {
     const auto others = std::span(paths_).subspan(1);
@@ -151,14 +192,6 @@ class FoldedReader {
   std::uint64_t samples_of(Cost weight) const {
     const Decimal whole{weight, -static_cast<int>(profile_.decimals)};
     return static_cast<std::uint64_t>(whole.scaled(0).value_or(0));
-  }
-
-  // Unsorted files repeat whole stacks, which a 128-bit digest finds without keeping their text.
-  NodeId node_of(std::string_view stack) {
-    const XXH128_hash_t digest = XXH3_128bits(stack.data(), stack.size());
-    const auto [entry, added] = leaves_.try_emplace({digest.low64, digest.high64});
-    if (added) entry->second = walk(stack);
-    return entry->second;
   }
 
   // In sorted files, neighbours share most of their frames.
@@ -208,10 +241,10 @@ class FoldedReader {
   int decimals() const { return static_cast<int>(profile_.decimals); }
 
   void warn(std::string_view kind, std::string_view cause) {
-    add_warning(profile_.warnings, kind, 1, fmt::format("line {}: {}", lines_.number(), cause));
+    add_warning(profile_.warnings, kind, 1, fmt::format("line {}: {}", line_, cause));
   }
   [[noreturn]] void refuse(std::string_view cause) const {
-    throw Error("{}: line {}: {}", bytes_.name(), lines_.number(), cause);
+    throw Error("{}: line {}: {}", bytes_.name(), line_, cause);
   }
 
   ByteStream& bytes_;
@@ -220,7 +253,9 @@ class FoldedReader {
   NameTable names_{profile_.functions, false};
   std::vector<Path> paths_;
   PathIndex index_;
-  absl::flat_hash_map<std::pair<std::uint64_t, std::uint64_t>, NodeId> leaves_;
+  absl::flat_hash_map<Digest, NodeId> leaves_;
+  std::vector<PendingStack> pending_;
+  std::uint64_t line_ = 0;  // That messages name.
   std::string walked_text_;
   std::vector<WalkedFrame> walked_;
   Cost total_ = 0;
