@@ -6,7 +6,8 @@
 
 namespace stint {
 
-std::vector<Edge> call_edges(Threads threads, Recursion recursion) {
+std::vector<Edge> call_edges(Threads threads, Recursion recursion,
+                             const std::function<bool(FunctionId)>& wanted) {
   using Ends = std::tuple<FunctionId, FunctionId, std::uint32_t, std::uint32_t>;
   constexpr std::uint32_t kNoEdge = UINT32_MAX;
   std::vector<Edge> edges;
@@ -24,6 +25,7 @@ std::vector<Edge> call_edges(Threads threads, Recursion recursion) {
     for (NodeId id = 0; id < nodes.size(); ++id) {
       const NodeId parent = nodes[id].parent;
       if (parent == kNoParent) continue;
+      if (wanted && !wanted(nodes[id].function) && !wanted(nodes[parent].function)) continue;
       const Ends ends{nodes[parent].function, nodes[id].function, levels[parent], levels[id]};
       const auto [place, added] = places.try_emplace(ends, edges.size());
       if (added) edges.push_back(std::apply([](auto... end) { return Edge{{}, end...}; }, ends));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "analysis/figures.h"
@@ -20,7 +21,9 @@ struct Edge : Figures {
 };
 
 // Every direct call pair of `threads`, in order of first appearance. Roots have no edge.
-std::vector<Edge> call_edges(Threads threads, Recursion recursion = Recursion::collapsed);
+// If `wanted` is given, only pairs with a function that it accepts.
+std::vector<Edge> call_edges(Threads threads, Recursion recursion = Recursion::collapsed,
+                             const std::function<bool(FunctionId)>& wanted = {});
 
 inline std::vector<Edge> call_edges(const Profile& profile) {
   return call_edges(all_threads(profile));

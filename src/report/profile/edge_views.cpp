@@ -30,6 +30,11 @@ Row callee_row(const std::vector<Edge>& edges, std::size_t index) {
   return {&edge, edge.callee, edge.callee_level, nullptr, index};
 }
 
+std::vector<Edge> listed_edges(const Section& section) {
+  return call_edges(section.threads, section.options.recursion,
+                    [&](FunctionId function) { return section.lists(function); });
+}
+
 std::vector<Row> neighbourhood_rows(Neighbourhoods& found, const Section& section,
                                     Listing& listing) {
   struct Sides {
@@ -84,7 +89,7 @@ std::vector<Column> edge_figures(const RowColumns& rows) {
 Listing callers_listing(const Section& section) {
   Listing listing;
   const auto owned = std::make_shared<Neighbourhoods>();
-  owned->edges = call_edges(section.threads, section.options.recursion);
+  owned->edges = listed_edges(section);
   const RowColumns rows(section, neighbourhood_rows(*owned, section, listing), owned);
   const auto& entries = owned->entries;
   Table& table = listing.table;
@@ -123,14 +128,12 @@ Listing callers_listing(const Section& section) {
 
 Listing edges_listing(const Section& section) {
   Listing listing;
-  const auto owned =
-      std::make_shared<std::vector<Edge>>(call_edges(section.threads, section.options.recursion));
+  const auto owned = std::make_shared<std::vector<Edge>>(listed_edges(section));
   const std::vector<Edge>& edges = *owned;
   std::vector<Row> listed;
+  listed.reserve(edges.size());
   for (std::size_t index = 0; index < edges.size(); ++index) {
-    if (section.lists(edges[index].caller) || section.lists(edges[index].callee)) {
-      listed.push_back(callee_row(edges, index));
-    }
+    listed.push_back(callee_row(edges, index));
   }
   sort_and_cut(listed, section, Order::total, listing);
   const RowColumns rows(section, std::move(listed), owned);
