@@ -2,6 +2,7 @@
 #include <fmt/compile.h>
 
 #include <array>
+#include <cstring>
 #include <string>
 #include <utility>
 #include <vector>
@@ -42,21 +43,32 @@ class SpeedscopeEvents final : public EventConsumer {
   }
 
   void write(std::size_t thread, OutputFile& out) const {
-    bool first = true;
-    events_.read(thread, [&](std::string_view text) {
-      if (!text.empty()) out.write(text.substr(std::exchange(first, false) ? 1 : 0));
+    std::size_t comma = 1;  // Left out of the first.
+    std::array<char, 80> text{};
+    events_.read(thread, [&](std::string_view bytes) {
+      for (Event event{}; !bytes.empty(); bytes.remove_prefix(sizeof event)) {
+        std::memcpy(&event, bytes.data(), sizeof event);
+        char* const end = fmt::format_to(
+            text.data(), FMT_COMPILE(",\n{{\"type\":\"{}\",\"frame\":{},\"at\":{}}}"), event.type,
+            FunctionId{event.function}, Cost{event.time});
+        out.write({text.data() + std::exchange(comma, 0), end});
+      }
     });
   }
 
  private:
+  // A third of its text, since writing the temporary file takes longer than all else.
+  struct [[gnu::packed]] Event {
+    Cost time;
+    FunctionId function;
+    char type;
+  };
+
   void add(ThreadId thread, char type, Cost time, FunctionId function) {
-    char* const end =
-        fmt::format_to(text_.data(), FMT_COMPILE(",\n{{\"type\":\"{}\",\"frame\":{},\"at\":{}}}"),
-                       type, function, time);
-    events_.append(thread, {text_.data(), end});
+    const Event event{time, function, type};
+    events_.append(thread, {reinterpret_cast<const char*>(&event), sizeof event});
   }
 
-  std::array<char, 80> text_{};
   Spool events_;
 };
 
