@@ -12,6 +12,15 @@ auto& entry_named(Map& map, std::string_view name) {
   return known != map.end() ? known->second : map[std::string(name)];
 }
 
+std::uint64_t digest_of(std::uint64_t caller, FunctionId function) {
+  const std::uint64_t mixed = (caller + function + 1) * 0x9e3779b97f4a7c15;
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+  return mixed >> 58 << 32;  // So that they collide.
+#else
+  return mixed ^ mixed >> 29;
+#endif
+}
+
 }  // namespace
 
 void add_value(Counter& counter, Cost time, double value) {
@@ -61,14 +70,39 @@ inline Aggregator::Step Aggregator::step_of(Order order, std::uint32_t operand) 
   steps_.filling().push_back(step);
 }
 
+void Aggregator::foresee_entries(const std::vector<Step>& steps) {
+  entries_.clear();
+  ThreadId thread = 0;  // A batch starts by naming its thread.
+  std::vector<std::uint64_t>* open = nullptr;
+  for (const Step step : steps) {
+    if (step >= 0) {
+      open->pop_back();
+    } else if (order_of(step) == Order::enter) {
+      open->push_back(digest_of(open->back(), operand_of(step)));
+      entries_.push_back({thread, kNoParent, static_cast<std::uint32_t>(open->back() >> 32)});
+    } else if (order_of(step) == Order::switch_thread) {
+      thread = operand_of(step);
+      if (thread >= trees_.size()) trees_.resize(thread + 1);
+      open = &trees_[thread].digests;
+    }
+  }
+  for (std::size_t at = 0; at < entries_.size(); ++at) {
+    const Entry& later = entries_[std::min(at + kEntriesAhead, entries_.size() - 1)];
+    trees_[later.thread].by_digest.prefetch(later.digest);
+    entries_[at].path = trees_[entries_[at].thread].by_digest.find(entries_[at].digest);
+  }
+}
+
 void Aggregator::sum_steps(const std::vector<Step>& steps) {
+  foresee_entries(steps);
   returned_.resize(steps.size());
+  std::size_t entries = 0;
   std::size_t returns = 0;
-  Tree* tree = trees_.data();  // A batch starts by naming its thread.
+  Tree* tree = trees_.data();
   Ending ending = Ending::returned;
   for (const Step step : steps) {
-    const auto order = static_cast<Order>(~step >> 32);
-    const auto operand = static_cast<std::uint32_t>(~step);
+    const auto order = order_of(step);
+    const auto operand = operand_of(step);
     if (step >= 0) {
       Path& path = tree->paths[tree->current];
       tree->current = path.parent;
@@ -77,45 +111,43 @@ void Aggregator::sum_steps(const std::vector<Step>& steps) {
       if (ending == Ending::returned) returned_[returns++] = {path.series, step};
       ending = Ending::returned;
     } else if (order == Order::enter) {
-      descend(*tree, operand);
+      descend(*tree, operand, entries++);
     } else if (order == Order::switch_thread) {
-      if (operand >= trees_.size()) trees_.resize(operand + 1);
       tree = &trees_[operand];
     } else {
       ending = static_cast<Ending>(operand);
     }
   }
   // In a loop of their own, these cache misses overlap.
-  for (const auto& [series, duration] : std::span(returned_).first(returns)) {
-    latencies_[series].add(duration);
+  for (std::size_t at = 0; at < returns; ++at) {
+    const Return& later = returned_[std::min(at + kEntriesAhead, returns - 1)];
+    latencies_[later.series].prefetch(later.duration);
+    latencies_[returned_[at].series].add(returned_[at].duration);
   }
 }
 
-[[gnu::always_inline]] inline void Aggregator::descend(Tree& tree, FunctionId function) {
-  NodeId child = 0;  // The first path is nobody's child.
-  if (tree.current != kNoParent) {
-    const Path& caller = tree.paths[tree.current];
-    for (std::size_t at = 0; at < Path::kNearChildren; ++at) {
-      child |= caller.near_children[at] & -NodeId{caller.near_functions[at] == function};
-    }
+[[gnu::always_inline]] inline void Aggregator::descend(Tree& tree, FunctionId function,
+                                                       std::size_t entry) {
+  const Entry& later = entries_[std::min(entry + kEntriesAhead, entries_.size() - 1)];
+  if (later.path != kNoParent) __builtin_prefetch(&trees_[later.thread].paths[later.path]);
+  NodeId child = entries_[entry].path;
+  if (child == kNoParent || !tree.is_child(child, function)) [[unlikely]] {
+    child = find_or_add(tree, function, entries_[entry].digest);
   }
-  tree.current = child != 0 ? child : far_child(tree, function);
-  Path& path = tree.paths[tree.current];
-  for (const NodeId next : path.near_children) __builtin_prefetch(&tree.paths[next]);
-  ++path.calls;
+  tree.current = child;
+  ++tree.paths[child].calls;
 }
 
-// Finds a child of the current path in the index, or adds it.
-NodeId Aggregator::far_child(Tree& tree, FunctionId function) {
-  const NodeId parent = tree.current;
+NodeId Aggregator::find_or_add(Tree& tree, FunctionId function, std::uint32_t digest) {
   const auto added = static_cast<NodeId>(tree.paths.size());
-  if (parent != kNoParent && tree.paths[parent].near_children.back() == 0) {
-    Path& caller = tree.paths[parent];
-    const auto free = std::ranges::find(caller.near_children, 0) - caller.near_children.begin();
-    caller.near_functions[free] = function;
-    caller.near_children[free] = added;
-    tree.paths.push_back({.parent = parent, .function = function});
-  } else if (const NodeId child = tree.index.child(tree.paths, parent, function); child != added) {
+  const NodeId first = tree.by_digest.find(digest);
+  if (first == kNoParent) {
+    tree.by_digest.add(digest, added);
+    tree.paths.push_back({.parent = tree.current, .function = function});
+  } else if (tree.is_child(first, function)) {
+    return first;
+  } else if (const NodeId child = tree.collided.child(tree.paths, tree.current, function);
+             child != added) {
     return child;
   }
   const auto [series, is_new] = tree.series.try_emplace(function, latencies_.size());
@@ -128,7 +160,7 @@ void Aggregator::move_into(std::vector<Thread>& threads) && {
   steps_.finish();
   for (std::size_t id = 0; id < trees_.size(); ++id) {
     Tree tree = std::move(trees_[id]);
-    tree.index = {};
+    tree.by_digest = {};
     Thread& thread = threads[id];
     thread.nodes.reserve(tree.paths.size());
     for (const Path& path : tree.paths) {

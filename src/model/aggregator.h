@@ -2,7 +2,6 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <array>
 #include <functional>
 #include <limits>
 #include <map>
@@ -11,6 +10,7 @@
 
 #include "model/batch_relay.h"
 #include "model/batch_size.h"
+#include "model/digest_table.h"
 #include "model/events.h"
 #include "model/latency_counter.h"
 #include "model/path_index.h"
@@ -34,6 +34,7 @@ class Aggregator final : public EventConsumer {
 
  private:
   static constexpr std::size_t kBatchSteps = batch_size(65536);
+  static constexpr std::size_t kEntriesAhead = 16;
   static constexpr ThreadId kNoThread = std::numeric_limits<ThreadId>::max();
 
   // The duration of a call that ends, or else the complement of an Order and its 32-bit operand.
@@ -41,26 +42,32 @@ class Aggregator final : public EventConsumer {
   using Step = std::int64_t;
   enum class Order : std::uint8_t { enter, switch_thread, set_ending };
 
-  // All that a call touches of its path, in one cache line.
-  struct alignas(kCacheLine) Path {
-    static constexpr std::size_t kNearChildren = 4;
-
+  struct alignas(32) Path {
     NodeId parent = kNoParent;
     FunctionId function = 0;
     std::uint32_t series = 0;  // An index into latencies_.
     std::uint32_t open_calls = 0;
     std::uint64_t calls = 0;
     Cost total = 0;
-    // Its first children, which are not in the index.
-    std::array<FunctionId, kNearChildren> near_functions = {kNoParent, kNoParent, kNoParent,
-                                                            kNoParent};
-    std::array<NodeId, kNearChildren> near_children{};
   };
+  // Going from a path to its child would wait for the cache at every call. A digest of the open
+  // calls needs no path, so many can be looked up at once.
   struct Tree {
     NodeId current = kNoParent;
     std::vector<Path> paths;
-    PathIndex index;
+    std::vector<std::uint64_t> digests = {0};  // Of the open paths, a batch ahead of `current`.
+    DigestTable by_digest;
+    PathIndex collided;  // Paths whose digest another had first.
     absl::flat_hash_map<FunctionId, std::uint32_t> series;
+
+    bool is_child(NodeId path, FunctionId function) const {
+      return paths[path].parent == current && paths[path].function == function;
+    }
+  };
+  struct Entry {
+    ThreadId thread;
+    NodeId path;  // Very likely the one that is entered; kNoParent if that is new.
+    std::uint32_t digest;
   };
   struct Points {
     std::map<std::string, std::uint64_t, std::less<>> marks;
@@ -73,16 +80,20 @@ class Aggregator final : public EventConsumer {
   };
 
   static Step step_of(Order order, std::uint32_t operand);
+  static Order order_of(Step step) { return static_cast<Order>(~step >> 32); }
+  static std::uint32_t operand_of(Step step) { return static_cast<std::uint32_t>(~step); }
   void add_step(ThreadId thread, Step step);
   void sum_steps(const std::vector<Step>& steps);
-  void descend(Tree& tree, FunctionId function);
-  NodeId far_child(Tree& tree, FunctionId function);
+  void foresee_entries(const std::vector<Step>& steps);
+  void descend(Tree& tree, FunctionId function, std::size_t entry);
+  NodeId find_or_add(Tree& tree, FunctionId function, std::uint32_t digest);
 
   std::map<ThreadId, Points> points_;
   ThreadId filling_thread_ = kNoThread;
 
   // The second thread's.
   alignas(kCacheLine) std::vector<Tree> trees_;
+  std::vector<Entry> entries_;
   std::vector<Return> returned_;
   std::vector<LatencyCounter> latencies_;
 

@@ -20,6 +20,11 @@ class LatencyCounter {
     if (++counts_[bucket_of(duration) - first_bucket_] == 0) carried_.add(duration, kByteWrapsAt);
   }
 
+  void prefetch(Cost duration) const {
+    const std::size_t place = bucket_of(duration) - first_bucket_;
+    if (place < counts_.size()) __builtin_prefetch(&counts_[place]);
+  }
+
   Latency finish() &&;
 
  private:
