@@ -21,7 +21,7 @@ RC_GTEST_PROP(DigestTable, FindsWhatWasAdded, (const std::vector<std::uint32_t>&
   for (const auto& [digest, node] : expected) RC_ASSERT(table.find(digest) == node);
 }
 
-// Among so many, some have the same digest.
+// Eight of these paths have the digest of another.
 TEST(Aggregator, KeepsPathsApartWhoseDigestsCollide) {
   constexpr FunctionId kWidth = 500;
   Aggregator sums;
@@ -29,8 +29,9 @@ TEST(Aggregator, KeepsPathsApartWhoseDigestsCollide) {
     for (FunctionId caller = 0; caller < kWidth; ++caller) {
       sums.enter(0, 0, caller, {});
       for (FunctionId callee = 0; callee < kWidth; ++callee) {
-        sums.enter(0, 0, callee, {});
-        sums.leave(0, 0, callee, 0, Ending::returned);
+        const FunctionId scattered = callee * callee * callee;
+        sums.enter(0, 0, scattered, {});
+        sums.leave(0, 0, scattered, 0, Ending::returned);
       }
       sums.leave(0, 0, caller, 0, Ending::returned);
     }
