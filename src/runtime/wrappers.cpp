@@ -4,6 +4,8 @@
 #include <sys/auxv.h>
 #include <threads.h>
 
+#include <utility>
+
 #include "runtime/lock.h"
 #include "runtime/next_symbol.h"
 #include "runtime/process.h"
@@ -40,15 +42,21 @@ void give_back(ThreadStart* start) {
 }
 
 // Until it attaches, a new thread counts into its creator's block, so no handler may run before.
-void* run_thread(void* boxed) {
-  const ThreadStart start = *static_cast<ThreadStart*>(boxed);
+[[gnu::noinline]] std::pair<void* (*)(void*), void*> attach_started(ThreadStart* boxed) {
+  const ThreadStart start = *boxed;
   {
     const Lock lock;
-    give_back(static_cast<ThreadStart*>(boxed));
+    give_back(boxed);
     attach_thread(start.stack_bytes, address_of(start.routine));
   }
   if (start.has_signal_mask) SignalsBlocked::restore(start.signal_mask);
-  return start.routine(start.argument);
+  return {start.routine, start.argument};
+}
+
+// With no local in memory it ends in a jump, and so stays out of the program's backtraces.
+void* run_thread(void* boxed) {
+  const auto [routine, argument] = attach_started(static_cast<ThreadStart*>(boxed));
+  return routine(argument);
 }
 
 std::size_t stack_size_in(const pthread_attr_t* attributes) {

@@ -1,6 +1,7 @@
 """The runtime keeps working, and does no harm, whatever its host does around it."""
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -15,6 +16,13 @@ def host(compile_program, build):
 @pytest.fixture
 def plugin(compile_program, build):
     return compile_program("guest/plugin.c", build, "-shared", "-fPIC")
+
+
+@pytest.mark.parametrize("name", ["libstint_runtime.so", "libstint_heap.so"])
+def test_the_runtime_brings_no_library_but_libc(stint, name):
+    library = stint.path.parents[1] / "lib/stint" / name
+    headers = subprocess.check_output(["objdump", "-p", library], text=True)
+    assert set(re.findall(r"NEEDED +(lib\S+)", headers)) == {"libc.so.6"}
 
 
 @each_compiler
