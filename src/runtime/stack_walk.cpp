@@ -1,5 +1,7 @@
 #include "runtime/stack_walk.h"
 
+#include <sys/auxv.h>
+
 #include <algorithm>
 
 #include "runtime/linking.h"
@@ -27,6 +29,14 @@ const Code* find_jumper(Module& module, Address pc, Address function_start) {
              : nullptr;
 }
 
+// The loader's entry point, which runs every library's constructors, has no unwind table.
+unwind::Rule guess_rule(const Module& module, Address pc) {
+  const unwind::Rule rule = rule_without_table(pc, true);
+  const bool is_loader = module.bias != 0 && module.bias == getauxval(AT_BASE);
+  return is_loader && rule == unwind::Rule{} ? unwind::Rule{.kind = unwind::Rule::Kind::outermost}
+                                             : rule;
+}
+
 }  // namespace
 
 Table<Code> known_code;
@@ -44,7 +54,7 @@ const Code& learn_code(Address pc) {
   }
 
   unwind::Frame frame = unwind::find_frame(module.tables, pc);
-  if (frame.function_size == 0) frame.rule = rule_without_table(pc, true);
+  if (frame.function_size == 0) frame.rule = guess_rule(module, pc);
   const Address start = frame.function_size != 0 ? frame.function_start : pc;
   *code = {.pc = pc,
            .rule = frame.rule,

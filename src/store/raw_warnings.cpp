@@ -91,7 +91,7 @@ void add_profile_warnings(const raw::Session& session, Profile& profile) {
       samples += node.samples;
     }
   }
-  // A few instructions of the loader and of start-up code have no unwind tables.
+  // A few instructions of start-up code have no unwind tables.
   std::erase_if(profile.warnings, [&](const Warning& warning) {
     return warning.kind == "cut_stack" && warning.count <= kHarmlessCutStacks + samples / 100;
   });

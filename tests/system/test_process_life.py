@@ -207,6 +207,16 @@ def test_static_constructors_and_destructors(stint, compile_program, build, mode
         assert (run["early"]["allocated_bytes"], run.heap["leaked_bytes"]) == (1234, 0)
 
 
+def test_a_librarys_constructor_has_a_whole_stack(stint, compile_program):
+    library = compile_program("process/slow_start.c", "gcc -O2", *SHARED, cc=None)
+    program = compile_program("process/habits.c", "gcc -O2", "-Wl,--no-as-needed", library)
+    run = record(stint, program, mode=["--heap"])
+    run.check_warnings()
+    assert run["fill_table"]["total"] > 0
+    stacks = [site["stack"] for site in run.heap["sites"] if site["allocated_bytes"] == 4321]
+    assert stacks == [["fill_table"]]
+
+
 @each_mode
 def test_libc_called_before_the_runtime_starts(stint, compile_program, mode):
     program = compile_program("process/early.c", "gcc -O2", "-Wl,-z,now")

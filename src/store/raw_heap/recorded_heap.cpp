@@ -88,19 +88,12 @@ class RecordedHeap::StackNames {
     return stack;
   }
 
-  // The loader's entry point has no unwind table, so its stacks only seem to be cut.
-  static bool is_loader_start(const Named& outer, const Call& call) {
-    return outer.frames.count() != 0 &&
-           outer.frames.call->frames.front().kind == HeapFrame::Kind::cut &&
-           call.frames.front().module.find("/ld-linux") != std::string::npos;
-  }
-
   Named name_call(const Named& outer, const Frames& frames) {
     Named named{.base = outer.stack, .frames = frames, .stage = Stage::running};
     const Call& call = *named.frames.call;
     if (outer.stage == Stage::nothing && call.frames.front().kind != HeapFrame::Kind::cut) {
       named.stage = Stage::entry_point;
-    } else if ((outer.stage != Stage::running && call.is_system) || is_loader_start(outer, call)) {
+    } else if (outer.stage != Stage::running && call.is_system) {
       named.stage = Stage::starting;
     }
     if ((outer.stage == Stage::starting) != (named.stage == Stage::starting)) named.base = kNoStack;
