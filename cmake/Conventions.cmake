@@ -16,14 +16,15 @@ if(STINT_WERROR)
 endif()
 
 # Only what links to stint_sanitizers is checked: never the runtime, which lives in other programs.
-option(STINT_SANITIZE "Build the tool with AddressSanitizer and UBSan" OFF)
+option(STINT_SANITIZE "Build the tool with clang's AddressSanitizer and UBSan" OFF)
 add_library(stint_sanitizers INTERFACE)
 if(STINT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(stint_sanitizers INTERFACE ${sanitizers} -O0 -g1 -UNDEBUG)
+  target_compile_options(stint_sanitizers INTERFACE ${sanitizers} -O0 -g1 -UNDEBUG
+    -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/unsanitized.txt)
   target_compile_definitions(stint_sanitizers INTERFACE _GLIBCXX_ASSERTIONS)
-  # The shared libasan refuses to start behind a preloaded library.
-  target_link_options(stint_sanitizers INTERFACE ${sanitizers} $<$<CXX_COMPILER_ID:GNU>:-static-libasan>)
+  # Relocating the checks' tables would take most of a short command's time.
+  target_link_options(stint_sanitizers INTERFACE ${sanitizers} -no-pie)
 endif()
 
 # The build tree has the layout of an installation, so its stint runs in place.
@@ -45,6 +46,8 @@ function(stint_guest target)
   target_compile_options(${target} PRIVATE
     -O2 -U_FORTIFY_SOURCE -fno-stack-protector -fno-sanitize=all -fno-lto
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>")
+  # CMake names the C++ library, and not every compiler drops it unasked.
+  target_link_options(${target} PRIVATE -Wl,--as-needed)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden

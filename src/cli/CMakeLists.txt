@@ -12,7 +12,7 @@ target_link_libraries(stint_cli PUBLIC
   stint_store
 )
 
-add_executable(stint huge_pages.cpp main.cpp)
+add_executable(stint main.cpp $<$<NOT:$<BOOL:${STINT_SANITIZE}>>:huge_pages.cpp>)
 set_target_properties(stint PROPERTIES UNITY_BUILD OFF) # Inlined, its operator delete draws warnings.
 target_link_libraries(stint PRIVATE stint_cli)
 set_target_properties(stint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${STINT_BIN_DIR})

@@ -7,7 +7,6 @@
 #include <memory>
 #include <new>
 
-#if !defined(__SANITIZE_ADDRESS__)
 void* operator new(std::size_t size) {
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
   constexpr std::size_t kSmallestHugeBlock = 8 * kHugePage;
@@ -22,4 +21,3 @@ void* operator new(std::size_t size) {
 
 void operator delete(void* block) noexcept { std::free(block); }
 void operator delete(void* block, std::size_t /*size*/) noexcept { std::free(block); }
-#endif

@@ -328,6 +328,7 @@ def test_totals_equal_valgrinds(stint, cases):
         assert totals(heap_of(stint, cases, *arguments))[:2] == expected
 
 
+@pytest.mark.unsanitized
 def test_the_file_follows_stacks_and_not_events(stint, cases):
     assert heap_of(stint, cases, "short_lived", 5_000_000)["allocations"] == 5_000_000
     assert (stint.folder / "run.stint").stat().st_size < 30_000

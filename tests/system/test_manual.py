@@ -22,6 +22,7 @@ def run_commands_of(stint, page):
     return result.stdout
 
 
+@pytest.mark.unsanitized
 def test_readme(stint):
     shutil.copytree(ROOT / "examples", stint.folder / "examples")
     assert "main" in run_commands_of(stint, "README.md")

@@ -118,6 +118,7 @@ def test_a_cut_raw_recording_gives_what_is_whole(stint, raw_recording):
     assert "session: offset 0" in stint("report", raw_recording, status=2).stderr
 
 
+@pytest.mark.unsanitized
 def test_calibrate(stint):
     labels = [line[:12].strip() for line in stint("calibrate").stdout.splitlines()]
     assert labels == ["Clock", "Resolution", "One reading", "Outliers", "Empty scope"]

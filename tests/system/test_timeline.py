@@ -301,6 +301,7 @@ def test_bad_calls_name_their_cause(stint, arguments, status, cause):
     assert cause in stint(*arguments, status=status).stderr
 
 
+@pytest.mark.unsanitized
 def test_f1_a_file_size_limit_costs_only_events(stint, program):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, 2_000_000))

@@ -39,17 +39,20 @@ namespace {
 constexpr std::size_t kPlanes = sizeof(raw::EventWord);
 
 // Words are stored as four planes, one for each of their bytes: paths repeat, and times do not.
-[[gnu::optimize("tree-vectorize", "vect-cost-model=dynamic")]] void split_planes(
-    const raw::EventWord* __restrict words, std::size_t count, char* __restrict planes) {
+void split_planes(const raw::EventWord* __restrict words, std::size_t count,
+                  char* __restrict planes) {
+#pragma omp simd
   for (std::size_t index = 0; index < count; ++index) {
+#pragma GCC unroll 4
     for (std::size_t plane = 0; plane < kPlanes; ++plane) {
       planes[plane * count + index] = static_cast<char>(words[index] >> 8 * plane);
     }
   }
 }
 
-[[gnu::optimize("tree-vectorize", "vect-cost-model=dynamic")]] void join_planes(
-    const unsigned char* __restrict planes, std::size_t count, raw::EventWord* __restrict words) {
+void join_planes(const unsigned char* __restrict planes, std::size_t count,
+                 raw::EventWord* __restrict words) {
+#pragma omp simd
   for (std::size_t index = 0; index < count; ++index) {
     words[index] = planes[index] | planes[count + index] << 8 | planes[2 * count + index] << 16 |
                    raw::EventWord{planes[3 * count + index]} << 24;
