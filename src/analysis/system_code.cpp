@@ -16,7 +16,7 @@ bool is_system_path(std::string_view path) {
     path = normal = std::filesystem::path(path).lexically_normal();
   }
   return path.find("/include/c++/") != std::string_view::npos || is_in_library_folder(path) ||
-         starts_with_any(path, {"/usr/include/", "/usr/local/include/", "[vdso]"});
+         starts_with_any(path, {"/usr/include/", "/usr/local/include/"});
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ bool is_standard_name(std::string_view name) {
 bool is_system_code(const Function& function) {
   return function.kind == FunctionKind::function &&
          (is_system_path(function.module) || is_system_path(function.file) ||
-          is_standard_name(function.name));
+          is_standard_name(function.name) || is_vdso(function));
 }
 
 bool is_library_frame(const HeapFrame& frame) {

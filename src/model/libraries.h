@@ -40,10 +40,14 @@ inline bool is_in_openmp_runtime(const Function& function) {
          starts_with_any(file_name(function.module), {"libgomp.", "libomp.", "libiomp5."});
 }
 
+// The kernel's code in each process has no file, and so no module.
+inline bool is_vdso(const Function& function) {
+  return starts_with_any(function.name, {"linux-vdso.", "[vdso]"});
+}
+
 // Code that works on behalf of whoever calls it.
 inline bool is_in_c_library(const Function& function) {
-  return starts_with_any(file_name(function.module), {"libc.", "libpthread."}) ||
-         starts_with_any(function.name, {"linux-vdso.", "[vdso]"});
+  return starts_with_any(file_name(function.module), {"libc.", "libpthread."}) || is_vdso(function);
 }
 
 }  // namespace stint

@@ -179,6 +179,7 @@ TEST(Exclusion, KnowsSystemCodeFromTheUsers) {
   EXPECT_TRUE(hidden("qsort", "/lib/x86_64-linux-gnu/libc.so.6", ""));
   EXPECT_TRUE(hidden("f()", "/a/app", "/usr/bin/../lib/gcc/x/12/../../../../include/c++/12/map"));
   EXPECT_TRUE(hidden("void std::sort<int*>(int*, int*)", "/a/app", ""));
+  EXPECT_TRUE(hidden("[vdso]", "", ""));
   EXPECT_FALSE(hidden("std::vector<int> mine<int>(int)", "/a/app", "/a/lib/mine.cpp"));
   EXPECT_FALSE(hidden("compare", "/a/lib/libmine.so", "/a/usr/include/mine.h"));
 }
