@@ -349,6 +349,7 @@ def test_no_stacks_keeps_the_totals(stint, cases):
     heap = heap_of(stint, cases, "simple", mode=["--no-stacks"])
     assert totals(heap) == [3, 4196, 4160, 64]
     assert [site["stack"] for site in heap["sites"]] == [[]]
+    assert "Allocs" not in stint("report", "run.stint").stdout
 
 
 def test_a_cut_file_gives_what_is_whole(stint, cases):

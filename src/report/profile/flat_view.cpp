@@ -51,9 +51,12 @@ std::vector<Column> detail_columns(const Section& section, const RowColumns& row
           rows.open_calls()};
 }
 
-// The heap is not kept by thread, so only the merged table has these.
+// The heap is not kept by thread, so only the merged table has these. Without stacks, nothing says
+// which function allocated.
 std::vector<Column> allocation_columns(const Section& section, const RowColumns& rows) {
-  if (!section.profile.heap || section.parent != nullptr) return {};
+  const std::optional<Heap>& heap = section.profile.heap;
+  if (!heap || section.parent != nullptr) return {};
+  if (heap->stacks.empty() && heap->total.allocations != 0) return {};
   const auto functions = std::make_shared<std::vector<FunctionAllocations>>(
       allocations_by_function(section.profile, section.flat));
   const auto cell = [&](auto part, auto amount) {
