@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <functional>
 #include <memory>
 
 #include "cli/commands.h"
@@ -10,6 +11,7 @@
 #include "store/chunks.h"
 #include "store/profile_file.h"
 #include "store/raw_recording.h"
+#include "store/timeline/ring_copy.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -22,9 +24,9 @@ struct ResolveRequest {
   std::string output;
 };
 
-// `chunks` are those of the profile's file, if it has one.
-void write_with_names(const ResolveRequest& request, Profile profile, const ChunkReader* chunks,
-                      OutputFile& out) {
+// `copy_rest` adds what the recording holds beside its profile.
+void write_with_names(const ResolveRequest& request, Profile profile,
+                      const std::function<void(ChunkWriter&)>& copy_rest, OutputFile& out) {
   if (profile.modules.empty()) {
     throw Error("{}: all its functions have names already", printable(request.file));
   }
@@ -34,10 +36,33 @@ void write_with_names(const ResolveRequest& request, Profile profile, const Chun
                 printable(request.file), printable(profile.modules.front().path));
   }
   ChunkWriter writer(out);
-  if (chunks != nullptr) copy_other_chunks(*chunks, writer);
-  write_profile(profile, writer);
+  write_profile(profile, writer, [&] { copy_rest(writer); });
   out.commit();
   fmt::print(stderr, "stint: named {}\n", counted(named, "frame"));
+}
+
+void resolve_raw(const ResolveRequest& request, const std::filesystem::path& path,
+                 OutputFile& out) {
+  const RingCopy rings = copy_rings(session_folder_of(path), DrainedPages::copied);
+  RawRecording recording(path);
+  const auto copy_events = [&](ChunkWriter& writer) {
+    std::optional<Timeline>& timeline = recording.timeline();
+    if (!timeline) return;
+    rings.describe(*timeline);
+    write_timeline(*timeline, writer);
+    rings.write(*timeline, std::nullopt, writer);
+  };
+  write_with_names(request, recording.read(), copy_events, out);
+}
+
+void resolve_file(const ResolveRequest& request, OutputFile& out) {
+  ByteStream stream(request.file);
+  const WholeContent content = whole_content(request.file, stream);
+  ChunkReader chunks(content.bytes, stream.name());
+  Profile profile = read_profile(chunks);
+  print_warnings(chunks.damage());
+  const auto copy_rest = [&](ChunkWriter& writer) { copy_other_chunks(chunks, writer); };
+  write_with_names(request, std::move(profile), copy_rest, out);
 }
 
 int run_resolve(const ResolveRequest& request) {
@@ -48,16 +73,11 @@ int run_resolve(const ResolveRequest& request) {
     check_not_input(request.output, place);
   }
   OutputFile out(request.output);
-  if (is_raw_recording(locate_recording(request.file))) {
-    write_with_names(request, load_profile(request.file, {}), nullptr, out);
-    return 0;
+  if (const auto path = locate_recording(request.file); is_raw_recording(path)) {
+    resolve_raw(request, path, out);
+  } else {
+    resolve_file(request, out);
   }
-  ByteStream stream(request.file);
-  const WholeContent content = whole_content(request.file, stream);
-  ChunkReader chunks(content.bytes, stream.name());
-  Profile profile = read_profile(chunks);
-  print_warnings(chunks.damage());
-  write_with_names(request, std::move(profile), &chunks, out);
   return 0;
 }
 

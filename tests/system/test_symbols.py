@@ -210,3 +210,14 @@ def test_resolve_reads_a_compressed_pipe(stint, stripped):
     packed = subprocess.check_output(["gzip", "-c", stint.folder / "run.stint"])
     stint("resolve", "-", "-s", debug_file, "-o", "named.stint", input=packed, text=False)
     assert main_rows(counted(Recording(stint, "named.stint", None))) == EXPECTED
+
+
+@pytest.mark.parametrize("build", ["gcc -O2"])
+@pytest.mark.parametrize("source", ["run.stint", "raw"])
+def test_resolve_keeps_the_events(stint, stripped, source):
+    program, debug_file = stripped
+    files = '"$STINT_SESSION"/session "$STINT_SESSION"/*.raw'
+    script = f"{program}; mkdir raw; cp --sparse=always {files} raw"
+    stint("run", "-o", "run.stint", "--keep-last", "1MB", "sh", "-c", script)
+    stint("resolve", source, "-s", debug_file, "-o", "named.stint")
+    assert stint("replay", "named.stint").stdout.count("begin main\n") == 1

@@ -116,15 +116,7 @@ void TimelineCollector::write(const Capture& capture, Timeline timeline, std::op
   }
   write_timeline(timeline, chunks);
   if (spool_) spool_->copy(capture.spooled, pid, chunks);
-  std::string payload;
-  for (const auto& [owner, batch] : capture.rings.batches) {
-    if ((pid && owner != *pid) ||
-        static_cast<raw::Ticks>(batch.times().last) < timeline.kept_from) {
-      continue;
-    }
-    pack(batch, payload);
-    chunks.write(ChunkKind::events, payload, batch.times());
-  }
+  capture.rings.write(timeline, pid, chunks);
 }
 
 }  // namespace stint

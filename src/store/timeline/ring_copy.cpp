@@ -51,6 +51,18 @@ void RingCopy::describe(Timeline& timeline) const {
   }
 }
 
+void RingCopy::write(const Timeline& timeline, std::optional<int> pid, ChunkWriter& chunks) const {
+  std::string payload;
+  for (const auto& [owner, batch] : batches) {
+    if ((pid && owner != *pid) ||
+        static_cast<raw::Ticks>(batch.times().last) < timeline.kept_from) {
+      continue;
+    }
+    pack(batch, payload);
+    chunks.write(ChunkKind::events, payload, batch.times());
+  }
+}
+
 RingCopy copy_rings(const std::filesystem::path& folder, DrainedPages drained) {
   RingCopy copy;
   for (const std::filesystem::path& path : image_files(folder)) {

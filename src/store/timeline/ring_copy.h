@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "store/timeline/pages.h"
@@ -19,6 +20,8 @@ struct RingCopy {
 
   // Says in `timeline` what a reader of these batches needs to know.
   void describe(Timeline& timeline) const;
+  // Writes the batches of one process or of all, if they reach the time that `timeline` keeps.
+  void write(const Timeline& timeline, std::optional<int> pid, ChunkWriter& chunks) const;
 };
 
 enum class DrainedPages : bool { skipped, copied };
