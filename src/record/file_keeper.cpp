@@ -28,6 +28,13 @@ std::size_t descriptors_to_spare() {
   return limit.rlim_max / 4;
 }
 
+// A library that was unpacked into memory is loaded by way of a descriptor.
+std::string as_seen_from_outside(const std::string& path, pid_t process) {
+  const std::filesystem::path named = path;
+  if (named.parent_path() != "/proc/self/fd" && named.parent_path() != "/dev/fd") return path;
+  return memory_file(process, "fd") / named.filename();
+}
+
 }  // namespace
 
 FileKeeper::FileKeeper(std::filesystem::path folder)
@@ -60,7 +67,8 @@ void FileKeeper::keep_files_of(const RawImage& image) {
     const ModuleFile module = module_file_of(image, record);
     const std::filesystem::path link = kept_file_link(folder_, module);
     if (files_.size() >= most_files_ || !links_.insert(link).second) return;
-    auto file = find_module(module, {executable});
+    auto file =
+        find_module(module, {executable, as_seen_from_outside(module.path, image.header().pid)});
     if (!file) return;
     std::error_code only_a_help;
     std::filesystem::create_symlink(fmt::format("/proc/{}/fd/{}", getpid(), file->descriptor()),

@@ -4,7 +4,18 @@ import contextlib
 import shutil
 
 import pytest
-from recording import HOT_CALLS, SHARED, each_compiler, each_compiler_and_mode, each_mode, record
+from recording import (
+    HOT_CALLS,
+    SHARED,
+    Recording,
+    each_compiler,
+    each_compiler_and_mode,
+    each_mode,
+    eventually,
+    record,
+    session_of,
+    waiting,
+)
 
 
 @each_compiler
@@ -40,3 +51,11 @@ def test_a_c_program_with_a_throwing_plugin(stint, compile_program, library):
     plugin = compile_program("loading/throwing_plugin.cpp", "gcc -O2", *SHARED, *library)
     run = record(stint, compile_program("loading/host.c", cc=None), plugin, plugin)
     assert run.called_paths() == {"work", "work/fail"}
+
+
+def test_a_plugin_from_memory_keeps_its_names(stint, compile_program):
+    plugin = compile_program("loading/plugin.c", "gcc -O2", *SHARED)
+    with waiting(stint, compile_program("loading/from_memory.c"), plugin):
+        kept = session_of(stint).glob
+        eventually(lambda: any("memfd:plugin" in str(link.resolve()) for link in kept("kept-*")))
+    assert Recording(stint, "run.stint", None).calls("plugin_tiny") == [HOT_CALLS]
