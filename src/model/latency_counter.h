@@ -20,7 +20,8 @@ class LatencyCounter {
     if (++counts_[bucket_of(duration) - first_bucket_] == 0) carried_.add(duration, kByteWrapsAt);
   }
 
-  void prefetch(Cost duration) const {
+  // Unless it is inlined first, gcc sees no effect in it and drops its calls.
+  [[gnu::always_inline]] void prefetch(Cost duration) const {
     const std::size_t place = bucket_of(duration) - first_bucket_;
     if (place < counts_.size()) __builtin_prefetch(&counts_[place]);
   }
