@@ -65,16 +65,16 @@ class CallLineParser {
     static_assert(('<' | 2) == '>');  // One test for both, as no processor can predict which it is.
     if (text.empty() || (text[0] | 2) != '>') return false;
     line.entry = text[0] == '>';
+    const bool is_long = text.size() >= sizeof(Bytes) + kLowDigits;
     text.remove_prefix(1);
     if (!take_bracketed(text, line.depth) || !take_bracketed(text, line.thread)) return false;
-    const std::size_t time_size = time_start_.size() + kLowDigits;
     std::uint64_t low = 0;
-    if (time_start_.empty() || text.size() <= time_size ||
-        std::memcmp(text.end() - time_size, time_start_.data(), time_start_.size()) != 0 ||
+    if (!is_long || text.size() <= time_size_ ||
+        (before_low_digits(text) & time_mask_) != time_start_ ||
         !read_eight_digits(text.end() - kLowDigits, low)) [[unlikely]] {
-      return parse_name_and_time(text, line);
+      return parse_name_and_time(text, is_long, line);
     }
-    line.name = {text.data(), text.size() - time_size};
+    line.name = {text.data(), text.size() - time_size_};
     return !__builtin_add_overflow(time_base_, low, &line.time);
   }
 
@@ -100,6 +100,7 @@ class CallLineParser {
   }
 
  private:
+  using Bytes = __uint128_t;
   static constexpr std::size_t kLowDigits = 8;
   static constexpr Timestamp kLowRange = 100'000'000;
 
@@ -107,14 +108,23 @@ class CallLineParser {
     return parse(text, line);
   }
 
-  bool parse_name_and_time(std::string_view text, CallLine& line) {
+  // These may start before the text, but lie within a line that `is_long`.
+  static Bytes before_low_digits(std::string_view text) {
+    Bytes bytes = 0;
+    std::memcpy(&bytes, text.end() - kLowDigits - sizeof bytes, sizeof bytes);
+    return bytes;
+  }
+
+  bool parse_name_and_time(std::string_view text, bool is_long, CallLine& line) {
     const std::size_t equals = text.rfind('=');
     if (equals == std::string_view::npos || equals == 0) return false;
     line.name = text.substr(0, equals);
     std::string_view digits = text.substr(equals + 1);
     if (!take_number(digits, line.time) || !digits.empty()) return false;
-    if (line.time >= kLowRange) {
-      time_start_ = text.substr(equals, text.size() - equals - kLowDigits);
+    if (is_long && line.time >= kLowRange) {
+      time_size_ = text.size() - equals;
+      time_mask_ = ~Bytes{0} << 8 * (sizeof(Bytes) + kLowDigits - time_size_);
+      time_start_ = before_low_digits(text) & time_mask_;
       time_base_ = line.time - line.time % kLowRange;
     }
     return true;
@@ -122,7 +132,9 @@ class CallLineParser {
 
   // Neighbouring times differ only in their low digits. These are the "=" and the other digits of
   // the last, and their value.
-  std::string time_start_;
+  Bytes time_start_ = 1;  // At first it matches nothing.
+  Bytes time_mask_ = 0;
+  std::size_t time_size_ = 0;
   Timestamp time_base_ = 0;
 };
 
