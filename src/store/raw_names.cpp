@@ -98,7 +98,8 @@ NamedFrame FunctionNames::function(CodeFile* file, std::uint64_t address) {
   const FunctionId id = intern(file, symbol.identity, std::move(function));
   if (!symbol.named) unnamed_.try_emplace(id, file);
   if (spins) wait_loops_.insert(id);
-  return entry->second = {id, symbol.part != Symbol::Part::whole, is_system};
+  return entry->second = {id, symbol.part != Symbol::Part::whole, is_system,
+                          symbol.part == Symbol::Part::cold};
 }
 
 NamedFrame FunctionNames::placeholder(const std::string& name) {

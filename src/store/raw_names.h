@@ -61,6 +61,7 @@ struct NamedFrame {
   FunctionId function = 0;
   bool is_part = false;    // A .part or .cold, which may just continue its caller.
   bool is_system = false;  // See CodeFile.
+  bool is_cold = false;    // clang gives a .cold hooks, though entering it is no call.
 };
 
 // Fills Profile::functions and Profile::lines.

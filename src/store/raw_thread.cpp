@@ -66,6 +66,8 @@ class ThreadReader {
     return site.kind == raw::SiteKind::function || site.kind == raw::SiteKind::scope;
   }
 
+  static bool is_call(const Site& site) { return is_timed(site) && !site.frame.is_cold; }
+
   std::size_t add_calls(FunctionId function, std::uint64_t untimed) {
     context_.profile.functions[function].counted = true;
     result_.thread.functions.push_back({function, untimed, {}});
@@ -119,7 +121,7 @@ class ThreadReader {
         marks_[std::string(context_.image.text(site.name))] += site.untimed;
       }
       if (file != nullptr && site.kind == raw::SiteKind::function) file->has_hooks = true;
-      if (is_timed(site)) site.calls = add_calls(site.frame.function, site.untimed);
+      if (is_call(site)) site.calls = add_calls(site.frame.function, site.untimed);
     });
   }
 
@@ -131,7 +133,8 @@ class ThreadReader {
           if (count == 0) return;
           CodeFile* file = context_.file(demotion.module);
           if (file != nullptr) file->has_hooks = true;
-          add_calls(context_.names.function(file, demotion.address).function, count);
+          const NamedFrame frame = context_.names.function(file, demotion.address);
+          if (!frame.is_cold) add_calls(frame.function, count);
         });
   }
 
@@ -139,7 +142,7 @@ class ThreadReader {
     const auto in_ns = [&](raw::Ticks ticks) { return context_.ns(static_cast<double>(ticks)); };
     for (const auto& [ref, durations] : durations_by_site(context_.image, ref_)) {
       const Site* site = find_site(ref);
-      if (site == nullptr || !is_timed(*site)) continue;
+      if (site == nullptr || !is_call(*site)) continue;
       result_.thread.functions[site->calls].latency = durations.latency(in_ns);
     }
   }

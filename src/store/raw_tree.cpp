@@ -66,6 +66,8 @@ class TreeBuilder {
       } else if (path.kind == raw::SiteKind::unwound) {
         placed_.push_back(is_start_up(parent, path.frame) ? kNoParent
                                                           : unwound_child(parent, path.frame));
+      } else if (path.frame.is_cold) {
+        placed_.push_back(unwound_child(parent, path.frame));
       } else {
         placed_.push_back(child(parent, path.frame.function));
       }
@@ -135,10 +137,10 @@ class TreeBuilder {
   }
 
   void add_times(const RawPath& path, NodeId id) {
-    if (id != kNoParent) {
+    if (id != kNoParent) nodes_[id].overhead += path.overhead;
+    if (id != kNoParent && !path.frame.is_cold) {
       nodes_[id].calls += path.calls;
       nodes_[id].open_calls += path.open_calls;
-      nodes_[id].overhead += path.overhead;
     }
     divide(id, path.running, path.preempted, WaitKind::preempted, path.running_portions);
     divide(id, 0, path.blocked, WaitKind::other, path.blocked_portions);

@@ -135,4 +135,16 @@ SymbolTable::Owner SymbolTable::owner(const Entry& entry) {
   return {fmt::format("{}#{}", entry.name.private_suffix, entry.object), false};
 }
 
+const SymbolTable::Entry& SymbolTable::original_of(const Entry& entry) {
+  if (!entry.name.clone) return entry;
+  if (!by_name_) index_names();
+  const std::string key = owner(entry).key;
+  const auto found = by_name_->find(entry.name.base);
+  if (found == by_name_->end()) return entry;
+  const auto original = std::ranges::find_if(found->second, [&](const Entry* other) {
+    return !other->name.clone && owner(*other).key == key;
+  });
+  return original != found->second.end() ? **original : entry;
+}
+
 }  // namespace stint

@@ -40,6 +40,8 @@ class SymbolTable {
   // folded identical functions, and none if no symbol covers it.
   absl::InlinedVector<Entry, 1> at(std::uint64_t address) const;
   Owner owner(const Entry& entry);
+  // The function that a clone was made from, if that is still there; otherwise the entry itself.
+  const Entry& original_of(const Entry& entry);
 
  private:
   void read(const ElfFile& file, const ElfFile::Section& table);

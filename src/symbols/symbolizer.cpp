@@ -84,7 +84,10 @@ class Symbolizer::Tables {
   std::string identity_of(const SymbolTable::Entry& entry) {
     const SymbolTable::Owner owner = symbols().owner(entry);
     if (DebugInfo* info = owner.certain || lines_are_costly() ? nullptr : debug_info()) {
-      const SourceLine definition = info->definition_at(entry.start);
+      SourceLine definition = info->definition_at(entry.start);
+      // clang's cold parts have no line.
+      if (definition.line == 0)
+        definition = info->definition_at(symbols().original_of(entry).start);
       if (!definition.file.empty()) {
         return fmt::format("{} {}:{}", entry.name.base, definition.file, definition.line);
       }

@@ -152,6 +152,20 @@ def test_clones_count_as_their_function(stint, compile_program, build, mode):
     assert not [name for name in run.rows if "." in name or "stint" in name]
 
 
+@each_mode
+@pytest.mark.parametrize("calls", [12, HOT_CALLS])
+@pytest.mark.parametrize(
+    "build",
+    ["clang -O3 -mllvm -hot-cold-split", "clang -O3 -flto -fuse-ld=lld -Wl,-mllvm,-hot-cold-split"],
+)
+def test_a_cold_part_with_hooks_is_no_call(stint, compile_program, build, calls, mode):
+    program = compile_program("loading/cold.c", build)
+    assert b"check.cold.1" in program.read_bytes()
+    run = record(stint, program, calls, mode=mode)
+    assert run.calls("check") == [calls]
+    assert not [path for path in run.paths() if "check/check" in path]
+
+
 @COMPILERS
 def test_each_stage_alone(stint, compiler):
     (stint.folder / "link flags").write_text("calls.o -pthread -o app\n")

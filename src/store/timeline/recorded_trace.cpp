@@ -20,15 +20,14 @@ class EventRelay {
     for (const LaneName& named : lane.names) names_[named.site] = named.name;
   }
 
-  // A fiber's frames hang from the root, which is no call.
   void open(std::uint32_t path, raw::Ticks time, Opening opening, const Detail& detail) {
-    if (lane_.paths[path].kind == raw::SiteKind::root) return;
+    if (!is_call(path)) return;
     open_.emplace_back(scale_.since_start(time), opening);
     consumer_.enter(lane_.thread, open_.back().first, lane_.paths[path].function, detail);
   }
 
   void close(std::uint32_t path, raw::Ticks time, Ending ending) {
-    if (lane_.paths[path].kind == raw::SiteKind::root) return;
+    if (!is_call(path)) return;
     const auto [start, opening] = open_.back();
     open_.pop_back();
     consumer_.leave(lane_.thread, scale_.since_start(time), lane_.paths[path].function, start,
@@ -68,6 +67,11 @@ class EventRelay {
   }
 
  private:
+  // A fiber's frames hang from the root, which is no call.
+  bool is_call(std::uint32_t path) const {
+    return lane_.paths[path].kind != raw::SiteKind::root && !lane_.paths[path].is_cold;
+  }
+
   void add_frame(NamedFrame frame) {
     const bool continues = frame.is_part && !frames_.empty() && frames_.back() == frame.function;
     if (!continues) frames_.push_back(frame.function);

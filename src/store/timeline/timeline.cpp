@@ -25,6 +25,7 @@ struct Schema<LanePath> {
     column(5, &LanePath::is_system);
     column(6, &LanePath::inner_cost);
     column(7, &LanePath::outer_cost);
+    column(8, &LanePath::is_cold);
   }
 };
 
@@ -98,7 +99,10 @@ constexpr double kHeaviestPortion = 1e19;
 LanePath describe_path(const ImageContext& context, const RawThread& thread, const RawPath& path) {
   LanePath described{path.kind,
                      path.parent != RawPath::kNone ? thread.paths[path.parent].number : 0,
-                     path.frame.function, path.frame.is_part, path.frame.is_system};
+                     path.frame.function,
+                     path.frame.is_part,
+                     path.frame.is_system,
+                     path.frame.is_cold};
   const auto& costs = context.image.header().hook_costs;
   const auto hook = static_cast<std::size_t>(path.hook);
   if (hook >= costs.size() || costs[hook].calls == 0) return described;

@@ -25,11 +25,12 @@ struct LanePath {
   FunctionId function = 0;
   bool is_part = false;  // See NamedFrame.
   bool is_system = false;
+  bool is_cold = false;
   std::uint32_t inner_cost = 0;  // What timing adds inside one call, in kCostScale-ths of a tick.
   std::uint32_t outer_cost = 0;  // And to its caller.
 
   static constexpr double kCostScale = 256;
-  NamedFrame frame() const { return {function, is_part, is_system}; }
+  NamedFrame frame() const { return {function, is_part, is_system, is_cold}; }
 };
 
 // Where a path was seen blocked: during one long wait, or on the whole in its short ones.

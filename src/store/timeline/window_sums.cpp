@@ -6,6 +6,11 @@
 #include "model/aggregator.h"
 
 namespace stint {
+namespace {
+
+constexpr FunctionId kNoCall = -1;
+
+}  // namespace
 
 WindowSums::WindowSums(const EventLane& lane, TickScale scale, bool counts_waits)
     : lane_(lane),
@@ -19,8 +24,9 @@ WindowSums::WindowSums(const EventLane& lane, TickScale scale, bool counts_waits
   absl::flat_hash_map<FunctionId, std::uint32_t> durations_of;
   for (std::size_t number = 0; number < sums_.size(); ++number) {
     const LanePath& path = lane.paths[number];
-    const auto [entry, is_new] = durations_of.try_emplace(path.function, durations_.size());
-    if (is_new) durations_.emplace_back(path.function, Durations{});
+    const FunctionId function = path.is_cold ? kNoCall : path.function;
+    const auto [entry, is_new] = durations_of.try_emplace(function, durations_.size());
+    if (is_new) durations_.emplace_back(function, Durations{});
     sums_[number].durations = entry->second;
     sums_[number].inner_cost = whole_ticks(path.inner_cost);
     sums_[number].whole_cost = whole_ticks(static_cast<double>(path.inner_cost) + path.outer_cost);
@@ -134,7 +140,7 @@ RawThread WindowSums::result(Thread thread) const {
   add_annotations(thread);
   const auto in_ns = [this](raw::Ticks ticks) { return scale_.ns(ticks); };
   for (const auto& [function, durations] : durations_) {
-    if (!durations.calls.empty())
+    if (function != kNoCall && !durations.calls.empty())
       thread.functions.push_back({function, 0, durations.latency(in_ns)});
   }
   RawThread raw;
