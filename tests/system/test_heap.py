@@ -147,8 +147,9 @@ def test_the_program_keeps_its_allocator(stint, subject, mode, allocator, linked
 
 
 @each_compiler_and_heap_mode
-def test_an_allocator_that_is_linked_statically_is_kept_and_noted(stint, subject, mode):
-    program = subject("entry_points.cpp", LIBRARIES / "libjemalloc_pic.a")
+@pytest.mark.parametrize("archive", ["libjemalloc_pic.a", "libtcmalloc_minimal.a"])
+def test_an_allocator_that_is_linked_statically_is_kept_and_noted(stint, subject, mode, archive):
+    program = subject("entry_points.cpp", LIBRARIES / archive)
     run = record(stint, program, mode=mode)
     assert "as a shared library" in run.warnings["heap_not_recorded"]["message"]
     assert stint("heap", run.path, status=2).stdout == ""
