@@ -67,7 +67,9 @@ class ChromeTrace final : public EventSource {
                                        R"("sf")"};
 
     // The format lets a bare array stay open. Filters such as jq also leave out its "[".
-    if (json.take('[') || (json.peek_object(read_event) && !event_.phase.empty())) {
+    // A first event that is huge or torn is known by not holding the others.
+    if (json.take('[') || (json.peek_object(read_event) && !event_.phase.empty()) ||
+        json.ends_without({R"("traceEvents")", R"("samples")", R"("stackFrames")"})) {
       json.take_objects(events);
     } else if (json.take('{')) {
       while (const auto key = json.take_key()) {

@@ -143,6 +143,16 @@ bool JsonStream::peek_object(const Reader& read) {
   return size && parse_alone(text.substr(0, *size), read);
 }
 
+bool JsonStream::ends_without(std::initializer_list<std::string_view> texts) {
+  for (const std::size_t longest : {kLongestPeeked, kLongestValue}) {
+    const Value value = peek_value(longest);
+    const auto is_inside = [&](auto text) { return value.text.find(text) != text.npos; };
+    if (std::ranges::any_of(texts, is_inside)) return false;
+    if (value.ended) return true;
+  }
+  return false;
+}
+
 void JsonStream::take_object(const Receiver& receiver) {
   next();
   if (bytes_.peek(kByteOrderMark.size()).starts_with(kByteOrderMark)) {

@@ -40,6 +40,8 @@ class JsonStream {
   void skip_value();
   // Reads the next value and leaves it in place, if it is an object of modest size.
   bool peek_object(const Reader& read);
+  // Whether the next value, sound or not, ends without any of these texts. It stays in place.
+  bool ends_without(std::initializer_list<std::string_view> texts);
   void take_object(const Receiver& receiver);
   // After "[": every object up to "]", with or without commas.
   void take_objects(const Receiver& receiver);

@@ -290,6 +290,21 @@ def test_chrome_events_without_brackets_or_commas(stint, start, gap):
     assert (figures(result, per=1000), damage(result)) == ({"f": (2000, 2000, 2000)}, {})
 
 
+@pytest.mark.parametrize(
+    "first, calls, warnings",
+    [
+        (json.dumps({"args": {"text": "y" * 70_000}, **event("X", "f", 0, 1)}), 2, {}),
+        ('{"ph":"X","name":"f","ts":0,"du', 1, {"bad_event": 1}),
+        ('{"ph":"X","name":"12" disk","ts":0}', 1, {"bad_event": 1}),
+        ('{"version":1}', 1, {}),
+    ],
+    ids=["large", "torn", "stray-quote", "no-event"],
+)
+def test_chrome_events_without_brackets_may_start_with_anything(stint, first, calls, warnings):
+    result = report(stint, f"{first}\n{json.dumps(event('X', 'f', 20, 1))}\n")
+    assert (figures(result)["f"][0], damage(result)) == (calls, warnings)
+
+
 def test_chrome_events_larger_than_a_batch(stint):
     events = [event("X", "f", time, 1, args={"text": "},{" * 20_000}) for time in range(100)]
     result = report(stint, chrome(*events))

@@ -78,7 +78,7 @@ def test_window_in_ticks(stint):
 REFUSED = {
     "empty": (b"", [], "input: offset 0: the file is empty"),
     "prose": (b"Dear reader,\nsee page 4\nfor more.\n", [], "input: offset 0: not a recording"),
-    "other JSON": (b'{"name": "x"}', [], "holds no calls"),
+    "other JSON": (b'{"name": "x"}', [], 'has no "ph"'),
     "only damage": (b"<[0][1]a=5\n", [], "input: line 1: the exit of a has no entry"),
     "cut gzip header": (gzip.compress(b"a 1\n")[:11], [], "gzip data: it is cut short"),
     "carriage returns": (b"a;b 1\ra;c 2\r", [], "line 1: its lines end in a carriage return"),
