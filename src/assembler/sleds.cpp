@@ -141,7 +141,7 @@ class Rewriter {
     }
     // The table's rows go with the section that holds the function when the linker drops that.
     anchor_ = anchors_.try_emplace(section_, sleds_).first->second;
-    append(".p2align 2; ");
+    append(".p2align 2; 1: ");  // -mrecord-mcount refers to the hook's label.
     add_sled(abi::SledKind::entry, kEntrySled);
     is_hooked_ = true;
     if (count_splits(function_) > 0) append("; .Lstint.", function_, ":");

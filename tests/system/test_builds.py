@@ -55,6 +55,7 @@ def shell(stint, script, **variables):
         "gcc -Os -fcf-protection -fuse-ld=gold -Wl,--fatal-warnings",
         "gcc -O2 -mcmodel=large -fstack-protector-all -fuse-ld=mold",
         "gcc -O2 -mfunction-return=thunk -mindirect-branch=thunk",
+        "gcc -O2 -mrecord-mcount -no-pie -fno-pie",
         "gcc -O2 -flto -fuse-ld=mold",
         f"gcc -O2 {COLLECT} -DNEEDS_COLLECTION -Wl,--fatal-warnings",
         f"gcc -O2 {COLLECT} -DNEEDS_COLLECTION -fuse-ld=lld",
