@@ -52,6 +52,11 @@ struct StubModule {
   std::size_t calls_size;
 };
 
+// An ELF note holds the distance from itself to the StubModule, as 32 bits. Through it the runtime
+// finds a module before any of its code has run.
+#define STINT_NOTE_OWNER "stint"
+#define STINT_NOTE_TYPE 1
+
 // Exported by the runtime, and called first and last in each module's life.
 using ModuleCallback = void(const StubModule*);
 inline constexpr const char* kAttachSymbol = "stint_attach_module";

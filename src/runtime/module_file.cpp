@@ -9,27 +9,35 @@
 #include <climits>
 
 #include "format/clock.h"
+#include "runtime/lock.h"
 #include "runtime/memory.h"
 
 namespace stint::runtime {
 namespace {
 
-void read_build_id(const ElfW(Phdr) & notes, Module& module) {
+// Empty if the segment has no such note.
+std::string_view find_note(const ElfW(Phdr) & notes, Address bias, std::string_view owner,
+                           std::uint32_t type) {
+  if (notes.p_type != PT_NOTE) return {};
   const std::size_t alignment = std::max<std::size_t>(notes.p_align, 4);
-  const Address end = module.bias + notes.p_vaddr + notes.p_memsz;
-  for (Address at = module.bias + notes.p_vaddr; at + sizeof(ElfW(Nhdr)) <= end;) {
+  const Address end = bias + notes.p_vaddr + notes.p_memsz;
+  for (Address at = bias + notes.p_vaddr; at + sizeof(ElfW(Nhdr)) <= end;) {
     const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(at);
     const Address name = at + sizeof(note);
     const Address payload = round_up(name + note.n_namesz, alignment);
     at = round_up(payload + note.n_descsz, alignment);
-    if (note.n_type == NT_GNU_BUILD_ID && at <= end &&
-        note.n_descsz <= module.identity.build_id.size() &&
-        std::string_view(reinterpret_cast<const char*>(name)) == "GNU") {
-      std::copy_n(reinterpret_cast<const char*>(payload), note.n_descsz,
-                  module.identity.build_id.data());
-      module.identity.build_id_bytes = note.n_descsz;
+    if (note.n_type == type && at <= end && reinterpret_cast<const char*>(name) == owner) {
+      return {reinterpret_cast<const char*>(payload), note.n_descsz};
     }
   }
+  return {};
+}
+
+void read_build_id(const ElfW(Phdr) & header, Module& module) {
+  const std::string_view id = find_note(header, module.bias, "GNU", NT_GNU_BUILD_ID);
+  if (id.empty() || id.size() > module.identity.build_id.size()) return;
+  std::ranges::copy(id, module.identity.build_id.data());
+  module.identity.build_id_bytes = id.size();
 }
 
 // The path in a line of /proc/self/maps, if the line covers `address`.
@@ -84,7 +92,7 @@ bool read_program_headers(const dl_find_object& found, Module& module) {
   module.bias = found.dlfo_link_map->l_addr;
   module.begin = ~Address{0};
   for (const ElfW(Phdr) & header : program_headers(found)) {
-    if (header.p_type == PT_NOTE) read_build_id(header, module);
+    read_build_id(header, module);
     if (header.p_type != PT_LOAD) continue;
     module.begin = std::min(module.begin, module.bias + header.p_vaddr);
     module.end = std::max(module.end, module.bias + header.p_vaddr + header.p_memsz);
@@ -93,6 +101,20 @@ bool read_program_headers(const dl_find_object& found, Module& module) {
                    .begin = reinterpret_cast<const std::uint8_t*>(module.begin),
                    .end = reinterpret_cast<const std::uint8_t*>(module.end)};
   return module.begin < module.end;
+}
+
+const abi::StubModule* find_stub(const link_map& entry) {
+  const LibcCall libc;
+  dl_find_object found{};
+  if (_dl_find_object(entry.l_ld, &found) != 0) return nullptr;
+  for (const ElfW(Phdr) & header : program_headers(found)) {
+    const std::string_view note =
+        find_note(header, entry.l_addr, STINT_NOTE_OWNER, STINT_NOTE_TYPE);
+    if (note.size() != sizeof(std::int32_t)) continue;
+    const std::int32_t distance = *reinterpret_cast<const std::int32_t*>(note.data());
+    return reinterpret_cast<const abi::StubModule*>(address_of(note.data()) + distance);
+  }
+  return nullptr;
 }
 
 void find_module_file(Module& module) {

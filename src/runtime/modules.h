@@ -54,7 +54,7 @@ struct Module {
   Address end;
   Address bias;
   Gate gate;
-  bool is_attached;  // Between its stub's constructor and destructor: its code may be patched.
+  bool is_attached;  // From its hooking to its stub's destructor: its code may be patched.
   std::string_view path;
   raw::Module identity;
   raw::Module* record;

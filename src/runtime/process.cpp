@@ -16,7 +16,6 @@
 #include "runtime/lock.h"
 #include "runtime/patching.h"
 #include "runtime/sampler.h"
-#include "runtime/scopes.h"
 #include "runtime/timeline/ring.h"
 #include "runtime/waiting.h"
 #include "runtime/wrappers.h"
@@ -158,31 +157,5 @@ STINT_EXPORT void _exit(int status) {
 STINT_EXPORT void _Exit(int status) noexcept { _exit(status); }
 
 STINT_EXPORT void STINT_RUNTIME_MARKER() {}
-
-STINT_EXPORT void stint_attach_module(const abi::StubModule* stub) {
-  Thread& thread = current_thread();
-  if (!recording || thread.busy != 0) return;
-  const Busy busy(thread, address_of(&stub));
-  advance(thread, now());
-
-  retire_unloaded_modules();
-  Module& module = module_at(address_of(stub));
-  if (!module.contains(address_of(stub))) return;
-  module.tail_call_trampoline = stub->tail_call_trampoline;
-  module.is_attached = true;
-  __builtin_memcpy(stub->calls, &scope_calls(), std::min(stub->calls_size, sizeof(stint_calls_)));
-  if (!hook_module(module, *stub)) {
-    note_problem(raw::Problem::unpatchable_module);
-    module.identity.is_unpatched = 1;
-    if (record_of(module) != 0) module.record->is_unpatched = 1;
-  } else if (!module.functions.empty()) {
-    note_function_hooks(thread, raw::HookKind::sled);
-  }
-  skip_overhead(thread);
-}
-
-STINT_EXPORT void stint_detach_module(const abi::StubModule* stub) {
-  if (recording) release_module(module_at(address_of(stub)));
-}
 
 }  // namespace stint::runtime

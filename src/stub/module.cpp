@@ -39,7 +39,7 @@ stint_calls_ stint_runtime_;
 
 namespace {
 
-const stint::abi::StubModule kModule = {
+[[gnu::used]] const stint::abi::StubModule kModule __asm__("stint_stub_module") = {
     .size = sizeof(stint::abi::StubModule),
     .sleds_begin = sleds_begin,
     .sleds_end = sleds_end,
@@ -49,6 +49,12 @@ const stint::abi::StubModule kModule = {
     .calls = &stint_runtime_,
     .calls_size = sizeof(stint_runtime_),
 };
+
+#define QUOTED(value) #value
+#define NOTE(owner, type) \
+  ".long 2f - 1f, 4, " QUOTED(type) "; 1: .asciz " QUOTED(owner) "; 2: .balign 4; "
+__asm__(".pushsection .note.stint, \"a\", %note; .balign 4; " NOTE(
+    STINT_NOTE_OWNER, STINT_NOTE_TYPE) ".long stint_stub_module - .; .popsection");
 
 stint::abi::ModuleCallback* detach_module;
 
@@ -73,7 +79,8 @@ bool is_set(const char* variable) {
 // sign may be missing: programs clear their environment, and a linker may settle a weak symbol
 // itself.
 void attach() {
-  if (&STINT_RUNTIME_MARKER != nullptr || is_set(stint::abi::kSessionVariable)) {
+  const bool is_attached = stint_runtime_.begin != nullptr;  // It must still learn to detach.
+  if (is_attached || &STINT_RUNTIME_MARKER != nullptr || is_set(stint::abi::kSessionVariable)) {
     stint_attach_module(&kModule);
   } else if (is_set(stint::abi::kOutputVariable) || is_set(stint::abi::kReportVariable)) {
     static constexpr char kComplaint[] =

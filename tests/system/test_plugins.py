@@ -59,3 +59,19 @@ def test_a_plugin_from_memory_keeps_its_names(stint, compile_program):
         kept = session_of(stint).glob
         eventually(lambda: any("memfd:plugin" in str(link.resolve()) for link in kept("kept-*")))
     assert Recording(stint, "run.stint", None).calls("plugin_tiny") == [HOT_CALLS]
+
+
+@each_compiler_and_mode
+@pytest.mark.parametrize("cc", [["cc"], None], ids=["hooked", "plain"])
+def test_calls_before_the_programs_constructors(stint, compile_program, build, mode, cc):
+    library = compile_program("loading/eager.c", build, *SHARED, cc=cc)
+    program = compile_program("loading/registry.c", build, "-Wl,--no-as-needed", library)
+    assert record(stint, program, mode=mode).calls("enrol") == [1001]
+
+
+@each_compiler_and_mode
+def test_calls_before_a_plugins_constructors(stint, compile_program, build, mode):
+    library = compile_program("loading/eager.c", build, *SHARED)
+    plugin = compile_program("loading/registry.c", build, *SHARED, "-Wl,--no-as-needed", library)
+    run = record(stint, compile_program("loading/host.c", build), plugin, plugin, mode=mode)
+    assert run.calls("enrol") == [2000]
