@@ -205,7 +205,9 @@ class Recording:
             }
             threads = sum(thread["thread_count"] for thread in self.report["threads"])
             for name in {*expected, *found}:
-                slack = threads if is_cut or name in demoted else 0
+                # A library that is loaded again is timed and demoted again.
+                demotions = 1 + expected[name] // 1000 if name in demoted else 0
+                slack = threads * max(is_cut, demotions)
                 assert abs(found[name] - expected[name]) <= slack, name
         if found.total() < 5000:
             check_nesting(self.stint("replay", self.path).stdout)
