@@ -55,7 +55,7 @@ struct StubModule {
 // An ELF note holds the distance from itself to the StubModule, as 32 bits. Through it the runtime
 // finds a module before any of its code has run.
 #define STINT_NOTE_OWNER "stint"
-#define STINT_NOTE_TYPE 1
+#define STINT_NOTE_TYPE 0x7374
 
 // Exported by the runtime, and called first and last in each module's life.
 using ModuleCallback = void(const StubModule*);

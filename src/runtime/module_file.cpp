@@ -19,13 +19,14 @@ namespace {
 std::string_view find_note(const ElfW(Phdr) & notes, Address bias, std::string_view owner,
                            std::uint32_t type) {
   if (notes.p_type != PT_NOTE) return {};
-  const std::size_t alignment = std::max<std::size_t>(notes.p_align, 4);
+  // Not the segment's: mold mixes these with GNU's properties, whose sizes suit either.
+  constexpr std::size_t kAlignment = 4;
   const Address end = bias + notes.p_vaddr + notes.p_memsz;
   for (Address at = bias + notes.p_vaddr; at + sizeof(ElfW(Nhdr)) <= end;) {
     const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(at);
     const Address name = at + sizeof(note);
-    const Address payload = round_up(name + note.n_namesz, alignment);
-    at = round_up(payload + note.n_descsz, alignment);
+    const Address payload = round_up(name + note.n_namesz, kAlignment);
+    at = round_up(payload + note.n_descsz, kAlignment);
     if (note.n_type == type && at <= end && reinterpret_cast<const char*>(name) == owner) {
       return {reinterpret_cast<const char*>(payload), note.n_descsz};
     }

@@ -75,3 +75,11 @@ def test_calls_before_a_plugins_constructors(stint, compile_program, build, mode
     plugin = compile_program("loading/registry.c", build, *SHARED, "-Wl,--no-as-needed", library)
     run = record(stint, compile_program("loading/host.c", build), plugin, plugin, mode=mode)
     assert run.calls("enrol") == [2000]
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld", "mold"])
+def test_every_linker_lets_a_program_be_hooked_early(stint, compile_program, linker):
+    library = compile_program("loading/eager.c", "gcc -O2", *SHARED)
+    build = f"gcc -O2 -fuse-ld={linker} -Wl,--gc-sections,--no-as-needed"
+    program = compile_program("loading/registry.c", build, library)
+    assert record(stint, program).calls("enrol") == [1001]
