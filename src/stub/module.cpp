@@ -52,9 +52,9 @@ namespace {
 
 #define QUOTED(value) #value
 #define NOTE(owner, type) \
-  ".long 2f - 1f, 4, " QUOTED(type) "; 1: .asciz " QUOTED(owner) "; 2: .balign 4; "
-__asm__(".pushsection .note.stint, \"a\", %note; .balign 4; " NOTE(
-    STINT_NOTE_OWNER, STINT_NOTE_TYPE) ".long stint_stub_module - .; .popsection");
+  ".pushsection .note.stint, \"a\", %note; .balign 4; .long 2f - 1f, 4, " QUOTED(type) "; " \
+  "1: .asciz " QUOTED(owner) "; 2: .balign 4; .long stint_stub_module - .; .popsection"
+__asm__(NOTE(STINT_NOTE_OWNER, STINT_NOTE_TYPE));
 
 stint::abi::ModuleCallback* detach_module;
 

@@ -86,8 +86,9 @@ class Symbolizer::Tables {
     if (DebugInfo* info = owner.certain || lines_are_costly() ? nullptr : debug_info()) {
       SourceLine definition = info->definition_at(entry.start);
       // clang's cold parts have no line.
-      if (definition.line == 0)
+      if (definition.line == 0) {
         definition = info->definition_at(symbols().original_of(entry).start);
+      }
       if (!definition.file.empty()) {
         return fmt::format("{} {}:{}", entry.name.base, definition.file, definition.line);
       }
