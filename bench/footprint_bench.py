@@ -24,7 +24,8 @@ def start_up(bench: Bench) -> None:
     for compiler in programs.chosen(bench, "compilers"):
         plain, traced = (programs.build(bench, program, compiler, v) for v in ("plain", "stint"))
         title = f"{count:,} functions, {compiler}"
-        rows.append([f"{title}, none called", added_milliseconds(bench, plain, traced)])
+        added = added_milliseconds(bench, plain, traced)
+        rows.append([f"{title}, none called", bench.at_most(added, 100)])
         rows.append([f"{title}, all called", added_milliseconds(bench, plain, traced, "all")])
     print_table("Time that stint run adds to a short program", ["Program", "Added, ms"], rows)
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <future>
 
 #include "model/libraries.h"
 #include "symbols/debug_info.h"
@@ -46,6 +47,15 @@ class Symbolizer::Tables {
     const ElfFile* file = debug_file_ ? debug_file_.get() : binary_.get();
     if (!debug_info_ && file != nullptr && has_debug_info(*file)) debug_info_.emplace(*file);
     return debug_info_ ? &*debug_info_ : nullptr;
+  }
+
+  // Both are slow to load in a large program. Once libdw has its sections, they share nothing.
+  void load_side_by_side(std::uint64_t address) {
+    DebugInfo* info = symbols_ ? nullptr : debug_info();
+    if (info == nullptr) return;
+    auto table = std::async([this] { symbols(); });
+    info->definition_at(address);
+    table.get();
   }
 
   bool lines_are_costly() const {
@@ -132,6 +142,7 @@ Symbolizer::~Symbolizer() = default;
 Symbol Symbolizer::name_at(std::uint64_t address) { return tables_->name_at(address); }
 
 Symbol Symbolizer::function_at(std::uint64_t address) {
+  tables_->load_side_by_side(address);
   Symbol symbol = name_at(address);
   if (DebugInfo* info = tables_->debug_info()) {
     SourceLine definition = info->definition_at(symbol.start);
