@@ -282,6 +282,14 @@ def waiting(stint, *arguments):
         yield launcher
 
 
+def raw_copy_of(stint, program, *options):
+    """Records the program, and gives a copy of the raw recording from before it was finished."""
+    # The folder's other files come and go.
+    files = '"$STINT_SESSION"/session "$STINT_SESSION"/*.raw'
+    stint("run", *options, "sh", "-c", f"{program}; mkdir raw; cp --sparse=always {files} raw")
+    return stint.folder / "raw"
+
+
 def session_of(stint):
     """The live data of the run that was given the test's folder as STINT_TMPDIR."""
     (folder,) = stint.folder.glob("stint-*")

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from recording import PROGRAMS, Recording, each_compiler, record
+from recording import PROGRAMS, Recording, each_compiler, raw_copy_of, record
 
 
 @pytest.fixture
@@ -97,10 +97,7 @@ def test_live_data_is_private_and_removed(stint):
 
 @pytest.fixture
 def raw_recording(stint, program):
-    # The folder's other files come and go.
-    files = '"$STINT_SESSION"/session "$STINT_SESSION"/*.raw'
-    stint("run", "sh", "-c", f"{program}; mkdir raw; cp --sparse=always {files} raw")
-    return stint.folder / "raw"
+    return raw_copy_of(stint, program)
 
 
 def test_a_raw_recording_opens(stint, raw_recording):

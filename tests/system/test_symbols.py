@@ -9,7 +9,14 @@ import subprocess
 import threading
 
 import pytest
-from recording import PROGRAMS, Recording, each_compiler, each_compiler_and_mode, record
+from recording import (
+    PROGRAMS,
+    Recording,
+    each_compiler,
+    each_compiler_and_mode,
+    raw_copy_of,
+    record,
+)
 
 EXPECTED = [("helper", 3, "main.c", 7), ("helper", 7, "other.c", 3), ("other", 1, "other.c", 5)]
 
@@ -216,8 +223,6 @@ def test_resolve_reads_a_compressed_pipe(stint, stripped):
 @pytest.mark.parametrize("source", ["run.stint", "raw"])
 def test_resolve_keeps_the_events(stint, stripped, source):
     program, debug_file = stripped
-    files = '"$STINT_SESSION"/session "$STINT_SESSION"/*.raw'
-    script = f"{program}; mkdir raw; cp --sparse=always {files} raw"
-    stint("run", "-o", "run.stint", "--keep-last", "1MB", "sh", "-c", script)
+    raw_copy_of(stint, program, "-o", "run.stint", "--keep-last", "1MB")
     stint("resolve", source, "-s", debug_file, "-o", "named.stint")
     assert stint("replay", "named.stint").stdout.count("begin main\n") == 1
